@@ -1,0 +1,1 @@
+//! Columns, features and classifier as one model.
