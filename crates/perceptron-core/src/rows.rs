@@ -1,4 +1,8 @@
-//! Borrowed rows of features, dense or sparse.
+//! Borrowed sets of rows, dense or sparse.
+
+use crate::{
+    Error, ErrorKind, Fixed, Label, Row, Shape, SparseRow, error::check_length, row::Features,
+};
 
 /// Rows of equal width, one after another in a slice.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -20,11 +24,95 @@ pub struct Sparse<'a> {
     pub values: &'a [f32],
 }
 
-/// One row, given by its non-zero features.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct SparseRow<'a> {
-    /// The feature of each entry, from 0, ascending.
-    pub indices: &'a [u32],
-    /// The value of each entry.
-    pub values: &'a [f32],
+/// What a model or learner of shape `S` takes as a set of rows. It is sealed.
+///
+/// Fixed sizes take an array, slice or `Vec` of `[f32; N]`; all take a [`Dense`] or a [`Sparse`].
+pub trait Rows<S: Shape>: Copy {
+    #[doc(hidden)]
+    type Table: Table;
+    #[doc(hidden)]
+    fn checked(self, shape: S) -> Result<Self::Table, Error>;
+}
+
+/// Rows that have been checked.
+pub trait Table: Copy {
+    type Features: Features;
+    fn count(self) -> usize;
+    fn bytes(self) -> usize;
+    /// Row `index`. Passing the shape's width lets a fixed one reach the loops as a constant.
+    fn row(self, index: usize, width: usize) -> Option<Self::Features>;
+}
+
+impl<'a> Table for Dense<'a> {
+    type Features = &'a [f32];
+
+    #[inline]
+    fn count(self) -> usize {
+        self.values.len().checked_div(self.width).unwrap_or(0)
+    }
+
+    #[inline]
+    fn bytes(self) -> usize {
+        size_of_val(self.values)
+    }
+
+    #[inline(always)]
+    fn row(self, index: usize, width: usize) -> Option<&'a [f32]> {
+        self.values.get(index * width..)?.get(..width)
+    }
+}
+
+impl<'a> Table for Sparse<'a> {
+    type Features = SparseRow<'a>;
+
+    #[inline]
+    fn count(self) -> usize {
+        self.starts.len().saturating_sub(1)
+    }
+
+    #[inline]
+    fn bytes(self) -> usize {
+        2 * size_of_val(self.values)
+    }
+
+    #[inline(always)]
+    fn row(self, index: usize, _: usize) -> Option<SparseRow<'a>> {
+        let &[start, end] = self.starts.get(index..)?.first_chunk()?;
+        Some(SparseRow {
+            indices: self.indices.get(start..end)?,
+            values: self.values.get(start..end)?,
+        })
+    }
+}
+
+impl<S: Shape> Rows<S> for Dense<'_> {
+    type Table = Self;
+    #[inline]
+    fn checked(self, shape: S) -> Result<Self, Error> {
+        check_length("features", shape.width(), self.width)?;
+        check_length("values", self.count() * self.width, self.values.len())?;
+        Ok(self)
+    }
+}
+
+impl<S: Shape> Rows<S> for Sparse<'_> {
+    type Table = Self;
+    fn checked(self, shape: S) -> Result<Self, Error> {
+        for index in 0..self.count() {
+            let row = self.row(index, 0).ok_or(ErrorKind::SparseOrder);
+            row.and_then(|row| Row::checked(row, shape)).map_err(|kind| kind.at(index))?;
+        }
+        Ok(self)
+    }
+}
+
+impl<'a, T, const N: usize, const P: usize, L: Label> Rows<Fixed<N, P, L>> for &'a T
+where
+    T: AsRef<[[f32; N]]> + ?Sized,
+{
+    type Table = Dense<'a>;
+    #[inline]
+    fn checked(self, _: Fixed<N, P, L>) -> Result<Dense<'a>, Error> {
+        Ok(Dense { values: self.as_ref().as_flattened(), width: N })
+    }
 }

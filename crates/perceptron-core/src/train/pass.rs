@@ -1,0 +1,125 @@
+//! One epoch: which rows are visited, and what they did.
+
+use super::random::{BATCH, Random, Shuffle};
+use crate::{Epoch, Error, ErrorKind, Order, rule::Update};
+
+/// Row numbers made at a time. Hosts look ahead in them to prefetch; chips save stack.
+const BLOCK: usize = if cfg!(feature = "simd") { 1024 } else { BATCH };
+
+/// The rows of a run, in its order.
+pub(crate) struct Pass<'a> {
+    order: Order,
+    len: u32,
+    only: Option<&'a [u32]>,
+    /// How many rows ahead to prefetch, or too many to reach.
+    ahead: usize,
+    random: Random,
+    shuffle: Shuffle,
+    /// The next position, for the orders that count upwards. `Restart` keeps it between epochs.
+    position: u32,
+    /// Visits left in this epoch.
+    left: u32,
+    block: [u32; BLOCK],
+    pub(super) epoch: Epoch,
+}
+
+impl<'a> Pass<'a> {
+    pub(super) fn new(
+        order: Order,
+        len: u32,
+        only: Option<&'a [u32]>,
+        ahead: Option<usize>,
+    ) -> Self {
+        let mut random = Random::new(0);
+        let shuffle = Shuffle::new(len, &mut random);
+        let ahead = ahead.unwrap_or(BLOCK);
+        Self {
+            order,
+            len,
+            only,
+            ahead,
+            random,
+            shuffle,
+            position: 0,
+            left: 0,
+            block: [0; BLOCK],
+            epoch: Epoch::default(),
+        }
+    }
+
+    pub(super) fn begin(&mut self, seed: u64, number: u32) {
+        if matches!(self.order, Order::Shuffle | Order::Random) {
+            self.random = Random::for_epoch(seed, number);
+            self.shuffle = Shuffle::new(self.len, &mut self.random);
+        }
+        self.left = self.len;
+        self.epoch = Epoch { number, ..Epoch::default() };
+    }
+
+    /// Puts the next rows into the block and returns how many.
+    fn fill(&mut self) -> usize {
+        let mut count = BLOCK.min(self.left as usize);
+        match self.order {
+            Order::Shuffle => count = self.shuffle.fill(&mut self.block),
+            Order::Random => {
+                self.block.iter_mut().take(count).for_each(|row| *row = self.random.below(self.len))
+            }
+            Order::Given | Order::Restart => {
+                if self.position == self.len {
+                    self.position = 0;
+                }
+                count = count.min((self.len - self.position) as usize);
+                if self.order == Order::Restart {
+                    // An update discards the rest of the block, so blocks start short.
+                    count = count.min(self.position as usize + 16);
+                }
+                for (offset, row) in self.block.iter_mut().take(count).enumerate() {
+                    *row = self.position + offset as u32;
+                }
+                self.position += count as u32;
+            }
+        }
+        if let Some(only) = self.only {
+            for row in self.block.iter_mut().take(count) {
+                *row = only.get(*row as usize).copied().unwrap_or(0);
+            }
+        }
+        count
+    }
+
+    /// The training loop: visits each row of the epoch, having announced it a little earlier.
+    #[inline(always)]
+    pub(crate) fn each(
+        &mut self,
+        announce: impl Fn(usize),
+        mut visit: impl FnMut(usize) -> Result<Option<Update>, ErrorKind>,
+    ) -> Result<(), Error> {
+        let (restart, ahead) = (self.order == Order::Restart, self.ahead);
+        while let count @ 1.. = self.fill() {
+            let rows = self.block.get(..count).unwrap_or_default();
+            let Epoch { mut mistakes, mut updates, mut loss, number } = self.epoch;
+            let mut visited = 0;
+            for &row in rows {
+                if cfg!(feature = "simd")
+                    && let Some(&later) = rows.get(visited + ahead)
+                {
+                    announce(later as usize);
+                }
+                visited += 1;
+                if let Some(update) = visit(row as usize).map_err(|kind| kind.at(row as usize))? {
+                    let outcome = update.outcome();
+                    mistakes += u32::from(outcome.mistake);
+                    updates += 1;
+                    loss += outcome.loss;
+                    if restart {
+                        self.position = 0;
+                        break;
+                    }
+                }
+            }
+            self.left -= visited as u32;
+            self.epoch = Epoch { number, mistakes, updates, loss };
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,65 @@
+//! The definition of the arithmetic, and what microcontrollers run.
+#![cfg(any(test, not(feature = "simd")))]
+
+use super::{Arithmetic, Formula, LANES, shortest};
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Scalar;
+
+#[inline(always)]
+fn term<F: Formula<M>, const M: usize>(inputs: &[&[f32]; M], index: usize) -> f32 {
+    let mut values = [0.0; M];
+    for (value, input) in values.iter_mut().zip(inputs) {
+        *value = input.get(index).copied().unwrap_or(0.0);
+    }
+    F::of(values)
+}
+
+/// Sums the lanes, of which only the first `used` hold anything.
+#[inline(always)]
+fn tree(mut lanes: [f32; LANES], used: usize) -> f32 {
+    for half in [8, 4] {
+        for j in 0..half {
+            if j + half < used {
+                lanes[j] += lanes[j + half];
+            }
+        }
+    }
+    (lanes[0] + lanes[1]) + (lanes[2] + lanes[3])
+}
+
+impl Arithmetic for Scalar {
+    #[inline(always)]
+    fn sum<F: Formula<M>, const M: usize>(self, inputs: [&[f32]; M]) -> f32 {
+        let len = shortest(&inputs);
+        let mut lanes = [0.0; LANES];
+        for (j, lane) in lanes.iter_mut().enumerate().take(len) {
+            *lane = term::<F, M>(&inputs, j);
+        }
+        for block in 1..len.div_ceil(LANES) {
+            for (j, lane) in lanes.iter_mut().enumerate().take(len - block * LANES) {
+                *lane += term::<F, M>(&inputs, block * LANES + j);
+            }
+        }
+        tree(lanes, len)
+    }
+
+    #[inline(always)]
+    fn map<F: Formula<M>, const M: usize>(self, out: &mut [f32], inputs: [&[f32]; M]) {
+        for (index, out) in out.iter_mut().enumerate().take(shortest(&inputs)) {
+            *out = term::<F, M>(&inputs, index);
+        }
+    }
+
+    #[inline(always)]
+    fn add_scaled(self, w: &mut [f32], step: f32, x: &[f32]) {
+        for (w, x) in w.iter_mut().zip(x) {
+            *w += step * x;
+        }
+    }
+
+    #[inline(always)]
+    fn sum_lanes(self, lanes: [f32; LANES]) -> f32 {
+        tree(lanes, LANES)
+    }
+}

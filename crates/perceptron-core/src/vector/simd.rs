@@ -1,0 +1,265 @@
+//! The arithmetic on SSE, AVX2, AVX-512 and NEON: one algorithm over `fearless_simd`'s vectors.
+#![allow(unsafe_code)]
+
+use std::sync::LazyLock;
+
+use fearless_simd::{Level, f32x4, f32x8, f32x16, prelude::*};
+
+use super::{Arithmetic, Formula, LANES, shortest};
+
+/// The machine's level, or a lower one that `PERCEPTRON_SIMD` names.
+pub(crate) static LEVEL: LazyLock<Level> = LazyLock::new(|| {
+    let wanted = std::env::var("PERCEPTRON_SIMD").unwrap_or_default();
+    levels().find(|level| name(*level) == wanted).unwrap_or(Level::new())
+});
+
+/// Every level that the machine has.
+pub(super) fn levels() -> impl Iterator<Item = Level> {
+    let best = Level::new();
+    #[cfg(target_arch = "x86_64")]
+    let lower = [best.as_sse2().map(Level::Sse2), best.as_avx2().map(Level::Avx2)];
+    #[cfg(not(target_arch = "x86_64"))]
+    let lower = [None];
+    lower.into_iter().flatten().chain([best])
+}
+
+pub(crate) fn name(level: Level) -> &'static str {
+    match level {
+        #[cfg(target_arch = "x86_64")]
+        Level::Avx512(_) => "avx512",
+        #[cfg(target_arch = "x86_64")]
+        Level::Avx2(_) => "avx2",
+        #[cfg(target_arch = "x86_64")]
+        Level::Sse2(_) | Level::Sse4_2(_) => "sse2",
+        #[cfg(target_arch = "aarch64")]
+        Level::Neon(_) => "neon",
+        _ => "portable",
+    }
+}
+
+/// Evaluates `$body` with `$math` bound to the best [`Arithmetic`] that the machine has.
+///
+/// Only code that is inlined into `$body` is compiled for that level.
+macro_rules! dispatch {
+    ($math:pat => $body:expr) => {
+        $crate::vector::dispatch!(*$crate::vector::simd::LEVEL, $math => $body)
+    };
+    ($level:expr, $math:pat => $body:expr) => {{
+        use fearless_simd::Simd as _;
+        use $crate::vector::simd::Vectors;
+        // SSE4.2 adds nothing that is used here, so it gets no copy of the code.
+        #[cfg(target_arch = "x86_64")]
+        let result = match $level {
+            fearless_simd::Level::Avx512(simd) => simd.vectorize(#[inline(always)] || { let $math = Vectors(simd); $body }),
+            fearless_simd::Level::Avx2(simd) => simd.vectorize(#[inline(always)] || { let $math = Vectors(simd); $body }),
+            _ => $crate::vector::simd::on_sse2(#[inline(always)] |$math| $body),
+        };
+        #[cfg(not(target_arch = "x86_64"))]
+        let result = fearless_simd::dispatch!($level, simd => { let $math = Vectors(simd); $body });
+        result
+    }};
+}
+pub(crate) use dispatch;
+
+/// Kept out of line, so that callers that take another level do not pay for its registers.
+#[cfg(target_arch = "x86_64")]
+#[inline(never)]
+pub(crate) fn on_sse2<R>(body: impl FnOnce(Vectors<fearless_simd::Sse2>) -> R) -> R {
+    // SAFETY: SSE2 is part of x86-64.
+    body(Vectors(unsafe { fearless_simd::Sse2::assume_supported() }))
+}
+
+/// Asks for the cache line at `address`, which need not be valid.
+#[inline(always)]
+pub(crate) fn prefetch<T>(address: *const T) {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: a prefetch never faults, and SSE is part of x86-64.
+    unsafe {
+        core::arch::x86_64::_mm_prefetch::<{ core::arch::x86_64::_MM_HINT_T0 }>(address.cast());
+    }
+    #[cfg(target_arch = "aarch64")]
+    // SAFETY: a prefetch never faults and changes no state.
+    unsafe {
+        core::arch::asm!("prfm pldl1keep, [{}]", in(reg) address, options(nostack, preserves_flags));
+    }
+    let _ = address;
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Vectors<S>(pub(crate) S);
+
+/// A run of up to 16 elements, at the same place in each of several slices.
+#[derive(Clone, Copy)]
+struct Span {
+    start: usize,
+    len: usize,
+}
+
+/// Calls `$body` with each span of `0..$len`: whole ones in a loop, then the rest.
+macro_rules! for_spans {
+    ($span:ident in $len:expr => $body:block) => {
+        let whole = $len & !(LANES - 1);
+        let mut start = 0;
+        while start < whole {
+            let $span = Span { start, len: LANES };
+            $body
+            start += LANES;
+        }
+        if whole < $len {
+            let $span = Span { start: whole, len: $len % LANES };
+            $body
+        }
+    };
+}
+
+impl<S: Simd> Vectors<S> {
+    /// Up to 4 values, then zeros.
+    #[inline(always)]
+    fn load4(self, values: &[f32]) -> f32x4<S> {
+        let lanes = match *values {
+            [a, b, c, d, ..] => [a, b, c, d],
+            [a, b, c] => [a, b, c, 0.0],
+            [a, b] => [a, b, 0.0, 0.0],
+            [a] => [a, 0.0, 0.0, 0.0],
+            [] => [0.0; 4],
+        };
+        f32x4::load_array(self.0, lanes)
+    }
+
+    /// Elements `skip..skip + 8` of at most 16 `values`, with zeros past their end.
+    #[inline(always)]
+    fn load8(self, values: &[f32], skip: usize) -> f32x8<S> {
+        #[cfg(target_arch = "x86_64")]
+        if self.0.level().as_avx2().is_some() {
+            use core::arch::x86_64::_mm256_maskload_ps;
+            let places = fearless_simd::i32x8::from_fn(self.0, |lane| (skip + lane) as i32);
+            let inside = places.simd_lt(values.len() as i32).to_vector().to_array();
+            // SAFETY: the level proves AVX2, and only lanes inside `values` are read. The
+            // transmutes are between arrays and vectors of the same elements.
+            return f32x8::load_array(self.0, unsafe {
+                let mask = core::mem::transmute::<[i32; 8], core::arch::x86_64::__m256i>(inside);
+                let loaded = _mm256_maskload_ps(values.as_ptr().wrapping_add(skip), mask);
+                core::mem::transmute::<core::arch::x86_64::__m256, [f32; 8]>(loaded)
+            });
+        }
+        let from = |start| values.get(start..).unwrap_or_default();
+        self.0.combine_f32x4(self.load4(from(skip)), self.load4(from(skip + 4)))
+    }
+
+    /// The span of `values`, then zeros.
+    ///
+    /// # Safety
+    /// The span must lie inside `values`.
+    #[inline(always)]
+    unsafe fn load(self, values: &[f32], span: Span) -> f32x16<S> {
+        // SAFETY: the caller's promise.
+        let values = unsafe { values.get_unchecked(span.start..span.start + span.len) };
+        match values.first_chunk() {
+            Some(whole) => f32x16::load_array_ref(self.0, whole),
+            None => self.0.combine_f32x8(self.load8(values, 0), self.load8(values, 8)),
+        }
+    }
+
+    /// The formula of one span.
+    ///
+    /// # Safety
+    /// The span must lie inside every input.
+    #[inline(always)]
+    unsafe fn terms<F: Formula<M>, const M: usize>(
+        self,
+        inputs: &[&[f32]; M],
+        span: Span,
+    ) -> f32x16<S> {
+        let mut loaded = [f32x16::splat(self.0, 0.0); M];
+        for i in 0..M {
+            // SAFETY: the caller's promise.
+            loaded[i] = unsafe { self.load(inputs[i], span) };
+        }
+        F::of(loaded)
+    }
+
+    /// Writes the span of `out`, and any padding after it, since whole stores are much faster.
+    ///
+    /// # Safety
+    /// The span must lie inside `out`.
+    #[inline(always)]
+    unsafe fn store(out: &mut [f32], span: Span, values: f32x16<S>) {
+        if span.len == LANES || out.len() - span.start >= LANES {
+            // SAFETY: 16 elements lie inside `out`, by the caller's promise or the test above.
+            values.store_slice(unsafe { out.get_unchecked_mut(span.start..span.start + LANES) });
+        } else {
+            for (out, value) in out.iter_mut().skip(span.start).zip(values.to_array()) {
+                *out = value;
+            }
+        }
+    }
+
+    /// The lanes' sums, added down to four.
+    #[inline(always)]
+    fn fold(self, lanes: f32x16<S>) -> f32x4<S> {
+        let (low, high) = self.0.split_f32x16(lanes);
+        let (low, high) = self.0.split_f32x8(low + high);
+        low + high
+    }
+
+    /// `[a0 + a1, a2 + a3, b0 + b1, b2 + b3]`
+    #[inline(always)]
+    fn add_pairs(a: f32x4<S>, b: f32x4<S>) -> f32x4<S> {
+        a.unzip_low(b) + a.unzip_high(b)
+    }
+}
+
+impl<S: Simd> Arithmetic for Vectors<S> {
+    #[inline(always)]
+    fn sum<F: Formula<M>, const M: usize>(self, inputs: [&[f32]; M]) -> f32 {
+        let len = shortest(&inputs);
+        let mut lanes = f32x16::splat(self.0, -0.0);
+        for_spans!(span in len => {
+            // SAFETY: no input is shorter than `len`.
+            lanes += unsafe { self.terms::<F, M>(&inputs, span) };
+        });
+        self.fold(lanes).reduce_sum()
+    }
+
+    #[inline(always)]
+    fn sum4<F: Formula<M>, const M: usize>(self, inputs: [[&[f32]; M]; 4]) -> [f32; 4] {
+        let [a, b, c, d] = &inputs;
+        let len = shortest(a).min(shortest(b)).min(shortest(c)).min(shortest(d));
+        let mut lanes = [f32x16::splat(self.0, -0.0); 4];
+        for_spans!(span in len => {
+            for i in 0..4 {
+                // SAFETY: no input is shorter than `len`.
+                lanes[i] += unsafe { self.terms::<F, M>(&inputs[i], span) };
+            }
+        });
+        let first = Self::add_pairs(self.fold(lanes[0]), self.fold(lanes[1]));
+        let second = Self::add_pairs(self.fold(lanes[2]), self.fold(lanes[3]));
+        Self::add_pairs(first, second).to_array()
+    }
+
+    #[inline(always)]
+    fn map<F: Formula<M>, const M: usize>(self, out: &mut [f32], inputs: [&[f32]; M]) {
+        let len = shortest(&inputs).min(out.len());
+        for_spans!(span in len => {
+            // SAFETY: neither `out` nor any input is shorter than `len`.
+            unsafe { Self::store(out, span, self.terms::<F, M>(&inputs, span)) };
+        });
+    }
+
+    #[inline(always)]
+    fn add_scaled(self, w: &mut [f32], step: f32, x: &[f32]) {
+        let len = w.len().min(x.len());
+        for_spans!(span in len => {
+                   // SAFETY: neither slice is shorter than `len`.
+                   unsafe {
+        let sum = self.load(w, span) + self.load(x, span) * step;
+        Self::store(w, span, sum);
+        }
+               });
+    }
+
+    #[inline(always)]
+    fn sum_lanes(self, lanes: [f32; LANES]) -> f32 {
+        self.fold(f32x16::load_array(self.0, lanes)).reduce_sum()
+    }
+}
