@@ -1,1 +1,3 @@
 //! Columns, features and classifier as one model.
+
+pub mod separability;
