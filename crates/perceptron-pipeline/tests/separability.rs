@@ -1,6 +1,10 @@
 //! The verdict on separability, on sets whose answer is known by construction or from the literature.
 
-use perceptron_core::Dense;
+use std::collections::HashSet;
+use std::path::Path;
+
+use perceptron_core::{Dense, DynModel};
+use perceptron_data::{Dataset, Options, Source};
 use perceptron_pipeline::separability::{Error, Separation, Verdict, WeightedRow, Witness, check};
 use proptest::collection::vec;
 use proptest::prelude::*;
@@ -16,6 +20,18 @@ impl Set {
     fn new<const N: usize>(positive: &[[f32; N]], negative: &[[f32; N]]) -> Self {
         let rows: Vec<_> = positive.iter().chain(negative).map(|row| row.to_vec()).collect();
         Self { positive: (0..rows.len()).map(|i| i < positive.len()).collect(), rows }
+    }
+
+    /// One class of a data set against the rest.
+    fn read(source: Source, class: u32) -> Self {
+        let data = Dataset::read(&[source], &Options::default()).unwrap();
+        let rows = data.slices().unwrap().map(<[f32]>::to_vec).collect();
+        Self { rows, positive: data.labels().iter().map(|&label| label == class).collect() }
+    }
+
+    fn clean(file: &str, class: u32) -> Self {
+        let folder = std::env::var_os("PERCEPTRON_DATA").expect("PERCEPTRON_DATA is not set");
+        Self::read(Source::path(Path::new(&folder).join("clean").join(file)), class)
     }
 
     fn add(&mut self, row: Vec<f32>, positive: bool) {
@@ -67,6 +83,16 @@ impl Set {
         }
     }
 
+    /// The model of a separable set, tried on each row.
+    fn model(&self) -> Result<DynModel, Error> {
+        let rows = Dense { values: &self.rows.concat(), width: self.rows[0].len() };
+        let model = self.separation().to_model(rows, &self.positive)?;
+        for (row, &positive) in self.rows.iter().zip(&self.positive) {
+            assert_eq!(model.predict(&row[..]), Ok(usize::from(positive)));
+        }
+        Ok(model)
+    }
+
     #[track_caller]
     fn witness(&self) -> Witness {
         match self.verdict() {
@@ -88,6 +114,59 @@ fn li_hang_s_three_points() {
     assert_close(found.margin.powi(2), 2.0 / 9.0);
     assert_close(found.bias / found.weights[0], -4.0);
     assert_eq!((found.mistake_bound, found.widest), (117.0, true));
+}
+
+#[test]
+fn sonar_is_barely_separable() {
+    let sonar = Set::read(Source::parse("builtin:sonar").unwrap(), 1);
+    let found = sonar.separation();
+    assert_close(found.margin, 0.001_079_313);
+    assert_close(found.radius, 4.053_470);
+    assert!(found.widest);
+    assert!(sonar.model().is_ok());
+}
+
+#[test]
+fn only_setosa_is_separable_from_the_other_irises() {
+    let iris = |class| Set::read(Source::parse("builtin:iris").unwrap(), class);
+    assert!(iris(0).model().is_ok());
+    assert!(!iris(1).witness().identical && !iris(2).witness().identical);
+}
+
+#[test]
+#[ignore = "needs PERCEPTRON_DATA"]
+fn wdbc_is_separable() {
+    let wdbc = Set::clean("wdbc.csv", 1);
+    assert!(wdbc.separation().widest);
+    assert!(wdbc.model().is_ok());
+}
+
+#[test]
+#[ignore = "needs PERCEPTRON_DATA"]
+fn spambase_and_a9a_are_inseparable_even_without_their_identical_rows() {
+    for file in ["spambase.csv", "a9a.train.csv"] {
+        let set = Set::clean(file, 1);
+        assert!(set.witness().identical);
+        let mut seen = HashSet::new();
+        let bits = |row: &[f32]| row.iter().map(|x| x.to_bits()).collect::<Vec<_>>();
+        let pairs = set.rows.into_iter().zip(set.positive);
+        let (rows, positive) = pairs.filter(|(row, _)| seen.insert(bits(row))).unzip();
+        assert!(!Set { rows, positive }.witness().identical);
+    }
+}
+
+/// The verdicts are those of SciPy's HiGHS.
+#[test]
+#[ignore = "needs PERCEPTRON_DATA"]
+fn six_optical_digits_are_separable_from_the_rest() {
+    for digit in 0..10 {
+        let set = Set::clean("optdigits.train.csv", digit);
+        if [1, 3, 8, 9].contains(&digit) {
+            set.witness();
+        } else {
+            assert!(set.separation().widest);
+        }
+    }
 }
 
 #[test]
@@ -139,6 +218,21 @@ fn a_gap_below_any_tolerance_is_never_misjudged() {
         assert!(!matches!(set(gap).verdict(), Verdict::Inseparable(_)), "{gap}");
         assert!(!matches!(set(-gap).verdict(), Verdict::Separable(_)), "{gap}");
     }
+}
+
+#[test]
+fn a_model_has_a_centre_only_if_it_needs_one() {
+    let model = |low: f32| Set::new(&[[low]], &[[low + 1.0]]).model().unwrap();
+    assert_eq!(model(3.0).centre(), None);
+    assert!((16_777_200..16_777_216).any(|low| model(low as f32).centre().is_some()));
+}
+
+#[test]
+fn a_margin_too_narrow_for_f32_gives_no_model() {
+    // Fibonacci numbers: the negative rows miss the line through the positive ones by 0.00001.
+    let positive = [[0.0, 0.0], [75_025.0, 46_368.0], [150_050.0, 92_736.0]];
+    let negative = [[46_368.0, 28_657.0], [121_393.0, 75_025.0]];
+    assert_eq!(Set::new(&positive, &negative).model(), Err(Error::TooNarrow));
 }
 
 #[test]
@@ -210,6 +304,7 @@ proptest! {
     #[test]
     fn separable_sets_get_their_widest_margin(set in disguised(separable())) {
         prop_assert!(set.separation().widest);
+        prop_assert!(set.model().is_ok());
     }
 
     #[test]

@@ -11,7 +11,7 @@ mod search;
 mod solver;
 mod tableau;
 
-use perceptron_core::Dense;
+use perceptron_core::{Dense, DynModel};
 
 /// The most features that [`check`] takes.
 pub const MAX_WIDTH: usize = 100_000;
@@ -124,6 +124,12 @@ pub enum Error {
         /// Features in a row.
         width: usize,
     },
+    /// Rounded to `f32`, the hyperplane gets a row wrong.
+    #[error(
+        "the margin is too narrow for a model: in f32 the hyperplane gets a row wrong; \
+         use its f64 weights, or train a model instead"
+    )]
+    TooNarrow,
 }
 
 /// Decides whether a hyperplane separates the rows marked `positive` from the others.
@@ -142,6 +148,8 @@ pub enum Error {
 /// let rows = Dense { values: &[3.0, 3.0, 4.0, 3.0, 1.0, 1.0], width: 2 };
 /// let Verdict::Separable(found) = check(rows, &[true, true, false])? else { panic!() };
 /// assert_eq!(found.mistake_bound, 117.0);
+/// let model = found.to_model(rows, &[true, true, false])?;
+/// assert_eq!(model.predict(&[5.0, 2.0][..]), Ok(1));
 ///
 /// let square = Dense { values: &[0.0, 0.0, 0.0, 1.0, 1.0, 0.0, 1.0, 1.0], width: 2 };
 /// let Verdict::Inseparable(xor) = check(square, &[false, true, true, false])? else { panic!() };
@@ -157,6 +165,32 @@ pub fn check(rows: Dense<'_>, positive: &[bool]) -> Result<Verdict, Error> {
 }
 
 impl Separation {
+    /// This hyperplane as an `f32` model that is tested to get every one of the checked `rows` right.
+    ///
+    /// It has a centre only if it needs one for that.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::TooNarrow`] if `f32` cannot hold it, or as [`check`] for unfit rows.
+    pub fn to_model(&self, rows: Dense<'_>, positive: &[bool]) -> Result<DynModel, Error> {
+        let problem = Problem::new(Dense { width: self.weights.len(), ..rows }, positive)?;
+        let weights: Vec<_> = self.weights.iter().map(|&w| w as f32).collect();
+        let score = |row: &[f32]| {
+            row.iter().zip(&self.weights).map(|(&x, w)| f64::from(x) * w).sum::<f64>() + self.bias
+        };
+        // About the row nearest the hyperplane, the bias is tiny and large offsets cancel exactly.
+        let all = (0..positive.len()).map(|i| problem.row(i));
+        let nearest = all.min_by(|a, b| score(a).abs().total_cmp(&score(b).abs()));
+        let mut predicted = vec![false; positive.len()];
+        let faultless = |centre: Option<&[f32]>| {
+            let bias = centre.map_or(self.bias, score) as f32;
+            let model = DynModel::new(&weights, &[bias], centre).ok()?;
+            model.predict_all(rows, &mut predicted).ok()?;
+            (predicted == positive).then_some(model)
+        };
+        [None, nearest].into_iter().find_map(faultless).ok_or(Error::TooNarrow)
+    }
+
     fn new(problem: Problem<'_>, mut weights: Vec<f64>, margin: f64, ceiling: f64) -> Self {
         let bias = weights.remove(problem.rows.width);
         let radius = bounds::radius(problem);
