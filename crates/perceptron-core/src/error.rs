@@ -82,8 +82,10 @@ impl Error {
 }
 
 impl ErrorKind {
+    /// The error that `row` of a set has this fault.
     #[inline]
-    pub(crate) const fn at(self, row: usize) -> Error {
+    #[must_use]
+    pub const fn at(self, row: usize) -> Error {
         Error { kind: self, row: Some(row) }
     }
 }

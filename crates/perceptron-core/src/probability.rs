@@ -15,6 +15,11 @@ impl<S: Shape> Model<S> {
         self
     }
 
+    /// [`with_temperature`](Self::with_temperature) in place.
+    pub const fn set_temperature(&mut self, temperature: f32) {
+        self.temperature = temperature;
+    }
+
     /// What scores are divided by on the way to probabilities.
     #[must_use]
     pub const fn temperature(&self) -> f32 {

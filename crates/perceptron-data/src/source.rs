@@ -7,6 +7,7 @@ use std::fs::File;
 use std::io::{self, BufRead, BufReader, Cursor, Read, Seek};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
@@ -21,6 +22,7 @@ const SPOOL_IN_MEMORY: u64 = 8 << 20;
 pub struct Source {
     name: String,
     origin: Origin,
+    position: Arc<AtomicU64>,
 }
 
 #[derive(Clone)]
@@ -43,7 +45,26 @@ impl AsRef<[u8]> for Shared {
 pub(crate) trait Seekable: Read + Seek + Send + Sync {}
 impl<T: Read + Seek + Send + Sync> Seekable for T {}
 
+/// A file that tells its [`Source`] how far it has been read.
+struct Watched(File, Arc<AtomicU64>);
+
+impl Read for Watched {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        self.0.read(buffer).inspect(|&count| _ = self.1.fetch_add(count as u64, Relaxed))
+    }
+}
+
+impl Seek for Watched {
+    fn seek(&mut self, to: io::SeekFrom) -> io::Result<u64> {
+        self.0.seek(to).inspect(|&position| self.1.store(position, Relaxed))
+    }
+}
+
 impl Source {
+    fn new(name: String, origin: Origin) -> Self {
+        Self { name, origin, position: Arc::default() }
+    }
+
     /// Reads a command line's `DATA`: `-`, `builtin:sonar`, `builtin:iris` or a path.
     pub fn parse(data: impl AsRef<OsStr>) -> Result<Self> {
         match data.as_ref().to_str() {
@@ -64,22 +85,33 @@ impl Source {
     /// A file, or a pipe or device with a path.
     pub fn path(path: impl Into<PathBuf>) -> Self {
         let path = path.into();
-        Self { name: path.display().to_string(), origin: Origin::Path(path) }
+        Self::new(path.display().to_string(), Origin::Path(path))
     }
 
     /// Standard input.
     pub fn stdin() -> Self {
-        Self { name: "standard input".into(), origin: Origin::Stdin }
+        Self::new("standard input".into(), Origin::Stdin)
     }
 
     /// The contents of a file called `name`.
     pub fn bytes(name: impl Into<String>, bytes: impl Into<Cow<'static, [u8]>>) -> Self {
-        Self { name: name.into(), origin: Origin::Memory(Shared(Arc::new(bytes.into()))) }
+        Self::new(name.into(), Origin::Memory(Shared(Arc::new(bytes.into()))))
     }
 
     /// What messages call it.
     pub fn name(&self) -> &str {
         &self.name
+    }
+
+    /// Its bytes, if it is an ordinary file.
+    pub fn size(&self) -> Option<u64> {
+        let Origin::Path(path) = &self.origin else { return None };
+        path.metadata().ok().filter(|about| about.is_file()).map(|about| about.len())
+    }
+
+    /// How far a file has been read, for another thread to show as progress.
+    pub fn bytes_read(&self) -> u64 {
+        self.position.load(Relaxed)
     }
 
     /// The class of its rows when they are labelled by file: `logs/walk.csv.gz` gives `walk`.
@@ -104,7 +136,7 @@ impl Source {
     /// The stored bytes, from the start. Not for standard input.
     pub(crate) fn raw(&self) -> io::Result<Box<dyn Seekable>> {
         let mut raw: Box<dyn Seekable> = match &self.origin {
-            Origin::Path(path) => Box::new(File::open(path)?),
+            Origin::Path(path) => Box::new(Watched(File::open(path)?, Arc::clone(&self.position))),
             Origin::Stdin => return Err(io::ErrorKind::NotSeekable.into()),
             Origin::Memory(bytes) => Box::new(Cursor::new(bytes.clone())),
             Origin::Spooled(file) => Box::new(Arc::clone(file)),
@@ -176,7 +208,7 @@ impl Source {
             let doing = format!("while copying it to a temporary file in {}", folder.display());
             io::Error::new(error.kind(), format!("{error}, {doing}"))
         })?;
-        Ok(Self { name: self.name.clone(), origin: Origin::Spooled(Arc::new(file)) })
+        Ok(Self::new(self.name.clone(), Origin::Spooled(Arc::new(file))))
     }
 }
 

@@ -154,14 +154,19 @@ pub(crate) struct Plan<'a> {
 const CACHED_BYTES: usize = 1 << 19;
 
 impl Training {
+    /// These settings, if they are in range. `fit` checks them too.
+    pub fn checked(self) -> Result<Self, Error> {
+        check_positive("epoch limit", self.epochs.unwrap_or(1) as f32)?;
+        check_not_negative("loss threshold", self.stop_loss.unwrap_or(0.0))?;
+        Ok(self)
+    }
+
     pub(crate) fn plan<'a>(
         self,
         set: Set<'a, impl Table, impl Label>,
         default_epochs: u32,
     ) -> Result<Plan<'a>, Error> {
-        let epochs = self.epochs.unwrap_or(default_epochs);
-        check_positive("epoch limit", epochs as f32)?;
-        check_not_negative("loss threshold", self.stop_loss.unwrap_or(0.0))?;
+        let epochs = self.checked()?.epochs.unwrap_or(default_epochs);
         let row_bytes = (set.bytes() / set.table_len().max(1)).max(1);
         let ahead = (set.bytes() > CACHED_BYTES).then(|| (4096 / row_bytes).clamp(1, 24));
         let pass = Pass::new(self.order, set.len() as u32, set.only(), ahead);
@@ -176,29 +181,47 @@ impl Plan<'_> {
         rule: Rule,
         observer: &mut dyn FnMut(&Epoch) -> ControlFlow<()>,
     ) -> Result<Report, Error> {
-        let Training { seed, epochs_done, stop_loss, stop_when_converged, .. } = self.training;
         let mut report = Report { stop: Stop::EpochLimit, epochs: 0, updates: 0 };
         while report.epochs < self.epochs && report.stop == Stop::EpochLimit {
-            report.epochs += 1;
-            self.pass.begin(seed, epochs_done.wrapping_add(report.epochs));
+            self.pass.begin(
+                self.training.seed,
+                self.training.epochs_done.wrapping_add(report.epochs + 1),
+            );
             trainee.epoch(&mut self.pass)?;
-            let epoch = self.pass.epoch;
-            report.updates += u64::from(epoch.updates);
-            let wish = observer(&epoch);
-            // Passive-aggressive steps shrink without ever ending.
-            let clean = if let Rule::PassiveAggressive(_) = rule {
-                epoch.mistakes == 0
-            } else {
-                epoch.updates == 0
-            };
-            if stop_when_converged && clean && trainee.is_right() {
-                report.stop = Stop::Converged;
-            } else if stop_loss.is_some_and(|threshold| epoch.loss <= threshold) {
-                report.stop = Stop::LossThreshold;
-            } else if wish.is_break() {
-                report.stop = Stop::Observer;
-            }
+            let epoch = &self.pass.epoch;
+            report.add(epoch, self.training, rule, observer(epoch), || trainee.is_right());
         }
         Ok(report)
+    }
+}
+
+impl Report {
+    /// Counts an epoch and sets the stop that it calls for, if any. Public for the sake of
+    /// `perceptron-pipeline`, whose epochs over a stream are made of many batches.
+    #[doc(hidden)]
+    #[inline]
+    pub fn add(
+        &mut self,
+        epoch: &Epoch,
+        training: Training,
+        rule: Rule,
+        wish: ControlFlow<()>,
+        is_right: impl FnOnce() -> bool,
+    ) {
+        self.epochs += 1;
+        self.updates += u64::from(epoch.updates);
+        // Passive-aggressive steps shrink without ever ending.
+        let is_clean = if let Rule::PassiveAggressive(_) = rule {
+            epoch.mistakes == 0
+        } else {
+            epoch.updates == 0
+        };
+        if training.stop_when_converged && is_clean && is_right() {
+            self.stop = Stop::Converged;
+        } else if training.stop_loss.is_some_and(|threshold| epoch.loss <= threshold) {
+            self.stop = Stop::LossThreshold;
+        } else if wish.is_break() {
+            self.stop = Stop::Observer;
+        }
     }
 }
