@@ -4,6 +4,7 @@
 //! faster than a CSV library followed by a float parser. Quotes follow RFC 4180, with padding.
 
 use std::borrow::Cow;
+use std::mem::take;
 
 use memchr::{memchr, memchr2, memrchr2};
 
@@ -95,27 +96,53 @@ impl Dialect {
     fn row(self, text: &[u8], mut at: usize, cells: &mut Cells) -> Option<(usize, u64)> {
         let mut breaks = 0;
         loop {
-            while text.get(at) == Some(&b' ') {
-                at += 1;
+            let mut ended = false;
+            // Between commas, a decimal comma can only be in quotes.
+            if self.mark != self.delimiter {
+                (at, ended) = self.numbers(text, at, cells);
             }
-            let (value, end) = match number::prefix(text, at, self.mark) {
-                Some((value, end)) if text.get(end) == Some(&self.delimiter) => {
-                    cells.push(value, at);
-                    at = end + 1;
-                    continue;
-                }
-                Some((value, end)) if ends_line(text, end) => (value, end),
-                _ if self.delimiter == b' ' && ends_line(text, self.skip_padding(text, at)) => {
-                    return Some((self.skip_padding(text, at), breaks));
-                }
-                _ => self.other_cell(text, at, &mut breaks)?,
-            };
-            cells.push(value, at);
+            if ended {
+                return Some((at, breaks));
+            } else if self.delimiter == b' ' && ends_line(text, self.skip_padding(text, at)) {
+                return Some((self.skip_padding(text, at), breaks));
+            }
+            let (value, end) = self.other_cell(text, at, &mut breaks)?;
+            cells.values.push(value);
+            cells.starts.push(at as u32);
             if ends_line(text, end) {
                 return Some((end, breaks));
             }
             at = end + 1;
         }
+    }
+
+    /// Appends plain numbers for as long as they come. Returns where they stop, and whether that
+    /// is the end of the line.
+    #[inline(never)]
+    fn numbers(self, text: &[u8], mut at: usize, cells: &mut Cells) -> (usize, bool) {
+        // As locals, the lists' lengths can stay in registers.
+        let (mut values, mut starts) = (take(&mut cells.values), take(&mut cells.starts));
+        let stop = loop {
+            let Some((value, end)) = number::quick(text, at, self.mark) else {
+                if text.get(at) != Some(&b' ') {
+                    break (at, false);
+                }
+                at += 1;
+                continue;
+            };
+            let goes_on = text.get(end) == Some(&self.delimiter);
+            if !goes_on && !ends_line(text, end) {
+                break (at, false);
+            }
+            values.push(value);
+            starts.push(at as u32);
+            if !goes_on {
+                break (end, true);
+            }
+            at = end + 1;
+        };
+        (cells.values, cells.starts) = (values, starts);
+        stop
     }
 
     #[inline(never)]
@@ -132,7 +159,8 @@ impl Dialect {
         let (mut cells, row_text) = (Cells::default(), reach(text, at));
         let (end, _) = self.row(row_text, at, &mut cells)?;
         let cell = |&start: &u32| Some(self.cell(row_text, start as usize)?.0);
-        Some((cells.starts.iter().map(cell).collect::<Option<_>>()?, next_line(text, end)))
+        let starts = cells.starts.iter().take(crate::limits::COLUMNS + 1);
+        Some((starts.map(cell).collect::<Option<_>>()?, next_line(text, end)))
     }
 
     /// The length of the whole rows that `text` starts with.
@@ -178,12 +206,6 @@ pub(crate) struct Cells {
 }
 
 impl Cells {
-    #[inline(always)]
-    fn push(&mut self, value: f32, start: usize) {
-        self.values.push(value);
-        self.starts.push(start as u32);
-    }
-
     fn truncate(&mut self, count: usize) {
         self.values.truncate(count);
         self.starts.truncate(count);

@@ -1,7 +1,7 @@
 //! Which column is the label, and what becomes of the others.
 
 use crate::classes::{self, are_measurements};
-use crate::error::{describe_column, error, list};
+use crate::error::{describe_column, error, list, quote};
 use crate::layout::{Input, is_label_name};
 use crate::number::{self, canonical, not_a_number};
 use crate::options::Picked;
@@ -11,6 +11,10 @@ use crate::{Error, Note, Options, Reason, Result, Schema, Set, limits};
 
 /// Below this many rows, a column that counts up may well be a real feature.
 const COUNTER_ROWS: u64 = 10;
+/// Headings that make a column a counter, or a clock, if its numbers bear them out.
+const COUNTERS: &[&str] = &["no", "nr", "row", "index", "idx", "sample"];
+const CLOCKS: &[&str] =
+    &["t", "ts", "time", "times", "timesec", "timems", "timeus", "ms", "us", "millis", "micros"];
 
 /// The surveyed columns of one or more tables.
 pub(crate) struct Chooser<'a> {
@@ -42,7 +46,7 @@ impl Chooser<'_> {
             free().filter(|&c| self.looks_like_classes(c, Some(c) == last)).collect();
         let last = last.filter(|last| candidates.contains(last));
         if self.inputs.len() > 1 {
-            // Whole numbers are as likely a sensor's, but text that varies, or 0 and 1, may be classes.
+            // Whole numbers may be a sensor's, but text that varies, or 0 and 1, may be classes.
             let varies = |&column: &usize| {
                 self.values(column).is_ok_and(|values| {
                     values.len() > 1
@@ -55,44 +59,36 @@ impl Chooser<'_> {
                 Some(_) => Err(self.ask(&candidates, ", or --label-by-file")),
             };
         }
-        let varies = |column: usize| self.values(column).map_or(true, |values| values.len() > 1);
+        let sure = |last| {
+            self.left_out(last).is_none() && self.values(last).map_or(true, |all| all.len() > 1)
+        };
         match (last, &candidates[..]) {
             (_, &[only]) => Ok(Some(only)),
-            (Some(last), [others @ .., _])
-                if varies(last) && !others.iter().any(|&c| is_text(c)) =>
-            {
+            (Some(last), [others @ .., _]) if sure(last) && !others.iter().any(|&c| is_text(c)) => {
                 Ok(Some(last))
             }
             _ => Err(self.ask(&candidates, "")),
         }
     }
 
+    /// The last column gets the benefit of the doubt, so that when it has one value, or is called
+    /// `species_id`, another column is not taken in its place without a word.
     fn looks_like_classes(&self, column: usize, last: bool) -> bool {
-        let profile = &self.profiles[column];
-        if profile.numbers.many
-            || profile.words.many
-            || self.left_out(column).is_some_and(|why| why != Reason::FreeText || !last)
-                && profile.present() >= COUNTER_ROWS
-        {
+        let Profile { numbers, words, .. } = &self.profiles[column];
+        if numbers.many || words.many || !last && self.left_out(column).is_some() {
             return false;
         }
         // Text that is not UTF-8 is refused later, whatever becomes of the column.
         let Ok(values) = self.values(column) else { return true };
-        let (count, rows) = (values.len() as u64, profile.present());
-        let few = match profile.words.count > profile.numbers.count {
-            true => {
-                (2 * count <= rows || count <= 3 && count < rows || last && rows <= 3)
-                    && !is_mostly(&profile.words, is_quantity)
-            }
-            false => {
-                let whole = values.iter().all(|value| !value.contains('.'));
-                whole
-                    && count <= 100
-                    && count * count <= 2 * rows
-                    && profile.words.count * 20 <= rows.max(20)
-            }
+        let (count, rows) = (values.len() as u64, numbers.count + words.count);
+        let few = if self.is_numeric(column) {
+            let whole = values.iter().all(|value| !value.contains('.'));
+            whole && count <= 100 && count * count <= 2 * rows
+        } else {
+            let tiny = count <= 3 && (count < rows || last);
+            (2 * count <= rows || tiny) && !is_mostly(words, is_date_or_time)
         };
-        few && (count > 1 || last && count == 1)
+        few && count > u64::from(!last)
     }
 
     fn ask(&self, candidates: &[usize], or: &str) -> Error {
@@ -139,11 +135,18 @@ impl Chooser<'_> {
 
     /// The schema, as yet without classes, and what to report about it.
     pub(crate) fn schema(&self, label: Option<usize>) -> Result<(Schema, Vec<Note>)> {
+        if label != Some(0) {
+            self.check_total()?;
+        }
         let mut reasons: Vec<Option<Reason>> = (0..self.names.len())
             .map(|column| self.left_out(column).filter(|_| Some(column) != label))
             .collect();
         if (0..reasons.len()).all(|column| reasons[column].is_some() || Some(column) == label) {
-            reasons.iter_mut().for_each(|why| *why = why.filter(|&why| why != Reason::Counter));
+            // With nothing else to learn from, numbers that rise are the feature.
+            for (why, profile) in reasons.iter_mut().zip(self.profiles) {
+                let rising = |why: &Reason| matches!(why, Reason::Counter | Reason::Timestamp);
+                *why = why.filter(|why| !rising(why) || profile.words.count > 0);
+            }
         }
         let (mut columns, mut notes) = (Vec::new(), Vec::new());
         for (index, (name, reason)) in self.names.iter().cloned().zip(reasons).enumerate() {
@@ -204,74 +207,70 @@ impl Chooser<'_> {
             return (rows == 0).then_some(Reason::Empty);
         }
         let heading = heading_words(name);
-        let has = |any: &[&str]| heading.iter().any(|word| any.contains(&&**word));
         let is = |any: &[&str]| any.contains(&&*heading.concat());
-        let (first, last, _) = profile.ends.unwrap_or_default();
-        let rises = words.count == 0
-            && *trend <= Trend::NeverFalls
-            && (last > first || self.inputs.len() > 1 && numbers.texts.len() > 1 || numbers.many);
-        let headed = self.names.iter().any(|name| !name.is_empty());
-        let distinct = (numbers.texts.len() + words.texts.len()) as u64;
-        let varied = distinct > 20 && 2 * distinct > rows || distinct == rows && rows >= 5;
+        let among = |word: Option<&String>, any: &[&str]| word.is_some_and(|w| any.contains(&&**w));
+        let edged = |any: &[&str]| among(heading.first(), any) || among(heading.last(), any);
+        let unnamed = || name.is_empty() && self.names.iter().any(|name| !name.is_empty());
+
+        let rises = words.count == 0 && numbers.texts.len() > 1 && *trend <= Trend::NeverFalls;
+        let epoch_seconds = profile.ends.is_some_and(|(first, ..)| first > 9e8);
+        let clock = rises && rows >= COUNTER_ROWS && (epoch_seconds || is(CLOCKS));
+        let dates = words.count > numbers.count && is_mostly(words, is_date_or_time);
         let counts = match trend {
-            Trend::Counts => {
-                rows >= COUNTER_ROWS
-                    || is(&["", "n", "no", "nr", "row", "index", "idx", "sample"])
-                        && !name.is_empty()
-            }
+            Trend::Counts => rows >= COUNTER_ROWS || is(COUNTERS),
             Trend::Climbs => column == 0 && rows >= 10 * COUNTER_ROWS,
-            _ => false,
+            Trend::NeverFalls | Trend::None => false,
         };
-        let id_word = |word: Option<&String>| {
-            word.is_some_and(|word| ["id", "uuid", "guid"].contains(&&**word))
-        };
+        let distinct = (numbers.texts.len() + words.texts.len()) as u64;
+        let varied = distinct > 20 && 2 * distinct > rows
+            || distinct == rows && rows >= 5
+            || words.exceeds(FEW_WORDS)
+            || numbers.exceeds(FEW_NUMBERS);
 
         if rows == 0 {
             Some(Reason::Empty)
-        } else if column == 0 && (name.is_empty() && headed || is(&["unnamed0", "rownames"])) {
+        } else if column == 0 && (unnamed() || is(&["unnamed0", "rownames"])) {
             Some(Reason::RowNames)
-        } else if id_word(heading.last())
-            || id_word(heading.first())
-            || is(&["userid", "rowid", "identifier"])
-        {
+        } else if edged(&["id", "uuid", "guid"]) || is(&["userid", "rowid", "identifier"]) {
             Some(Reason::Id)
-        } else if words.count > numbers.count && is_mostly(words, is_date_or_time)
-            || has(&["timestamp", "datetime"])
-            || is(&["date"])
-            || rises
-                && (rows >= COUNTER_ROWS && (first > 9e8 || is(&["t", "ms", "ts", "us", "epoch"]))
-                    || has(&["time", "millis", "micros", "date"]))
+        } else if dates || clock || edged(&["timestamp", "datetime"]) || is(&["date", "timestamp"])
         {
             Some(Reason::Timestamp)
         } else if rises && counts {
             Some(Reason::Counter)
-        } else if words.count > 0
-            && !self.is_numeric(column)
-            && (varied
-                || words.texts.len() + usize::from(words.many) > FEW_WORDS
-                || numbers.texts.len() + usize::from(numbers.many) > FEW_NUMBERS)
-        {
-            Some(Reason::FreeText)
         } else {
-            None
+            (varied && !self.is_numeric(column)).then_some(Reason::FreeText)
         }
     }
 
     /// Whether a column is meant to hold numbers, so that any word in it is a mistake.
     fn is_numeric(&self, column: usize) -> bool {
         let Profile { numbers, words, .. } = &self.profiles[column];
-        let rows = self.profiles[column].present();
-        let fractions =
-            numbers.texts.keys().any(|text| text.contains(&b'.') || text.contains(&b','));
-        let measured = numbers.count > words.count && (fractions || numbers.texts.len() > 10);
-        words.count * 20 <= rows
+        let has_mark = |text: &[u8]| text.contains(&b'.') || text.contains(&b',');
+        let varied = numbers.texts.len() > 10 || numbers.texts.keys().any(|text| has_mark(text));
+        let measured = numbers.count > words.count && varied;
+        let with_units = is_mostly(words, is_quantity)
+            && (measured || words.texts.len() > 10 || is_mostly(words, has_mark));
+        words.count * 20 <= numbers.count + words.count
             || words.count == 1 && numbers.count >= 3
             || words.texts.len() <= 3 && measured
             || words.texts.keys().all(|text| number::parse(text, b'.').is_infinite())
-            || is_mostly(words, is_quantity)
-                && (measured
-                    || words.texts.len() > 10
-                    || is_mostly(words, |text| text.contains(&b'.') || text.contains(&b',')))
+            || with_units
+    }
+
+    /// Refuses a spreadsheet's closing row of sums, which would pass for an example.
+    fn check_total(&self) -> Result<()> {
+        let Some(Profile { words, last_word: Some((text, place)), .. }) = self.profiles.first()
+        else {
+            return Ok(());
+        };
+        let sums = ["total", "totals", "grandtotal", "sum", "average", "mean"];
+        let alone = words.texts.get(text).is_none_or(|first| first == place);
+        if alone && sums.contains(&&*heading_words(&String::from_utf8_lossy(text)).concat()) {
+            let error = error!(Invalid, "the last row is a {}, not data; remove it", quote(text));
+            return Err(self.blame(error, 0, *place));
+        }
+        Ok(())
     }
 
     fn check_strays(&self, column: usize, numeric: bool) -> Result<()> {

@@ -84,7 +84,7 @@ pub(crate) fn sort(names: &mut [String]) {
     }
 }
 
-/// Whether the distinct `names` in `rows` rows are too many, and too much like numbers, for classes.
+/// Whether the distinct `names` in `rows` rows are numbers, and too many for classes.
 pub(crate) fn are_measurements<'a>(
     names: impl Iterator<Item = &'a str> + Clone,
     rows: u64,

@@ -24,6 +24,8 @@ pub(crate) struct Decoded {
     pub(crate) names: Map<Vec<u8>, (String, u64)>,
     /// The positions in the matrix of the numbers that were missing.
     pub(crate) gaps: Vec<usize>,
+    /// Cells that held none of their column's categories.
+    pub(crate) unseen: usize,
     pub(crate) skipped: u64,
     /// LIBSVM entries that the schema has no feature for.
     pub(crate) dropped: u64,
@@ -124,7 +126,7 @@ impl Decoder {
         out.labels.clear();
         out.names.clear();
         out.gaps.clear();
-        (out.skipped, out.dropped, out.indices) = (0, 0, (false, 0));
+        (out.unseen, out.skipped, out.dropped, out.indices) = (0, 0, 0, (false, 0));
     }
 
     /// The label's number in this block, or `None` if its row is to be skipped.
@@ -212,7 +214,10 @@ impl Decoder {
                         known => known,
                     };
                     values.resize(start + levels.len(), 0.0);
-                    level.into_iter().for_each(|level| values[start + level] = 1.0);
+                    match level {
+                        Some(level) => values[start + level] = 1.0,
+                        None => out.unseen += 1,
+                    }
                 }
             }
         }
@@ -272,5 +277,5 @@ impl Decoder {
 
 /// Wide tables get larger blocks, so that the work for each column of a block stays small.
 pub(crate) fn block_bytes(columns: usize) -> usize {
-    (columns * 256).clamp(BLOCK_BYTES, 16 * BLOCK_BYTES)
+    (columns * 256).clamp(BLOCK_BYTES, 4 * BLOCK_BYTES)
 }

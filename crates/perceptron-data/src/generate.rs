@@ -33,7 +33,7 @@ pub struct Separable {
 }
 
 impl Separable {
-    /// Draws features from −1 to 1, and moves each row at least `margin` away from the hyperplane.
+    /// Draws features from -1 to 1, and moves each row at least `margin` from the hyperplane.
     ///
     /// Both classes occur. The same arguments give the same bits on every platform.
     pub fn generate(rows: usize, width: usize, margin: f64, seed: u64) -> Result<Self> {

@@ -16,9 +16,9 @@ pub(crate) fn detect(head: &[u8]) -> Option<bool> {
         let tokens: Vec<&[u8]> = tokens.take_while(|token| token[0] != b'#').take(64).collect();
         let entries = tokens.iter().filter(|token| is_entry(token)).count();
         let lone = tokens.len() < 2 && !line.iter().any(|byte| b",;|".contains(byte));
-        (entries > 0 || !lone).then_some(
-            entries > 0 && 2 * entries >= tokens.len() - 1 + usize::from(tokens.len() == 3),
-        )
+        // The label is no entry, and a table may have one column of times such as 12:30.
+        let mostly = entries > 0 && 2 * entries >= tokens.len();
+        (entries > 0 || !lone).then_some(mostly)
     })
 }
 
@@ -30,13 +30,20 @@ pub(crate) struct Entries {
     pub(crate) values: Vec<f32>,
 }
 
-fn is_blank(byte: u8) -> bool {
-    byte == b' ' || byte == b'\t'
-}
-
 fn token(text: &[u8], at: usize) -> &[u8] {
     let length = text[at..].iter().take_while(|&&byte| !byte.is_ascii_whitespace() && byte != b'#');
     &text[at..at + length.count()]
+}
+
+/// One space, a short index and a plain number, and where they end.
+#[inline(always)]
+fn usual_entry(text: &[u8], at: usize) -> Option<(u32, f32, usize)> {
+    let [b' ', digits @ .., _] = text[at..].first_chunk::<10>()? else { return None };
+    let (index, length) = number::leading_digits(digits);
+    let colon = at + 1 + length;
+    let (value, end) = number::quick(text, colon + 1, b'.')?;
+    let whole = length > 0 && text[colon] == b':' && text.get(end)?.is_ascii_whitespace();
+    whole.then_some((index as u32, value, end))
 }
 
 impl Entries {
@@ -60,24 +67,11 @@ impl Entries {
         }
         at += label.len();
         while at < end {
-            let (mut index, mut colon) = (0u32, at + 1);
-            // The usual entry: one space, a short index, a number, and then a space or the end.
-            while colon < end && colon < at + 10 && text[colon].is_ascii_digit() {
-                index = index * 10 + u32::from(text[colon] - b'0');
-                colon += 1;
-            }
-            if text[at] == b' '
-                && colon > at + 1
-                && colon < end
-                && text[colon] == b':'
-                && let Some((value, next)) = number::prefix(text, colon + 1, b'.')
-                && (next == end || text[next] == b' ')
-                && value.is_finite()
-            {
+            if let Some((index, value, next)) = usual_entry(text, at) {
                 self.indices.push(index);
                 self.values.push(value);
                 at = next;
-            } else if is_blank(text[at]) {
+            } else if text[at].is_ascii_whitespace() {
                 at += 1;
             } else if text[at] == b'#' {
                 break;

@@ -1,6 +1,7 @@
 //! The passes over training data that give its schema and classes, for any place the rows go to.
 
 use crate::blocks::{Block, Blocks};
+use crate::cells::Cells;
 use crate::choose::Chooser;
 use crate::classes::{Labels, are_measurements};
 use crate::decode::{self, Decoded, Decoder, Labelling};
@@ -207,18 +208,19 @@ fn tables<S: Sink>(
         surveyor.label = label;
         surveyor
     };
-    let unlabelled = inputs.clone();
-    let chooser =
-        |profiles| Chooser { inputs: &unlabelled, names, profiles, picked: &picked, options };
+    let chooser = Chooser { inputs: &inputs, names, profiles: &[], picked: &picked, options };
 
     let head = survey_head(&inputs[0], &surveyor(None))?;
-    let guess = chooser(&head).schema(chooser(&head).label().unwrap_or(last)).ok();
-    let guess = guess.map(|guess| guess.0).filter(|guess| guess.width() <= 4 * names.len());
+    let guess = head.and_then(|head| {
+        let chooser = Chooser { profiles: &head, ..chooser };
+        Some(chooser.schema(chooser.label().unwrap_or(last)).ok()?.0)
+    });
+    let guess = guess.filter(|guess| guess.width() <= 4 * names.len());
     let (mut profiles, mut tally) = survey::<S>(&inputs, &surveyor(None), guess.as_ref(), options)?;
     if profiles.iter().all(|profile| profile.present() + profile.gaps == 0) {
         return Err(no_rows());
     }
-    let label = Chooser { profiles: &profiles, ..chooser(&head) }.label()?;
+    let label = Chooser { profiles: &profiles, ..chooser }.label()?;
     if let Some(profile) = label.map(|label| &profiles[label]).filter(|profile| profile.gaps > 0) {
         if profile.present() == 0 {
             return Err(error!(Invalid, "no row has a label"));
@@ -226,7 +228,7 @@ fn tables<S: Sink>(
         // Rows without a label must leave no trace in the categories and the means.
         profiles = survey::<S>(&inputs, &surveyor(label), None, options)?.0;
     }
-    let (schema, notes) = Chooser { profiles: &profiles, ..chooser(&head) }.schema(label)?;
+    let (schema, notes) = Chooser { profiles: &profiles, ..chooser }.schema(label)?;
 
     inputs.iter_mut().for_each(|input| set_label(input, &schema));
     tally.take_if(|_| guess.is_none_or(|guess| !same_features(&guess, &schema)));
@@ -274,14 +276,15 @@ fn same_features(guess: &Schema, schema: &Schema) -> bool {
     })
 }
 
-fn survey_head(input: &Input, surveyor: &Surveyor) -> Result<Vec<Profile>> {
-    let (mut block, mut rows, mut profiles) = (Block::default(), Decoded::default(), Vec::new());
-    if let Some(table) = &input.table {
-        input.reopen()?.next(&mut block)?;
-        rows.cells.read(&block, table.dialect, table.names.len())?;
-        surveyor.survey(&block, &rows.cells, table, 0, &mut profiles);
-    }
-    Ok(profiles)
+/// The profiles of the first block, unless the file is so small that a second pass costs less.
+fn survey_head(input: &Input, surveyor: &Surveyor) -> Result<Option<Vec<Profile>>> {
+    let (mut block, mut cells, mut profiles) = (Block::default(), Cells::default(), Vec::new());
+    let mut blocks = input.reopen()?;
+    let more = blocks.next(&mut block)? && blocks.next(&mut Block::default()) != Ok(false);
+    let Some(table) = input.table.as_ref().filter(|_| more) else { return Ok(None) };
+    cells.read(&block, table.dialect, table.names.len())?;
+    surveyor.survey(&block, &cells, table, 0, &mut profiles);
+    Ok(Some(profiles))
 }
 
 /// The profile of each column, and the rows under `guess` if they all fit it.

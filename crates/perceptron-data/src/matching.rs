@@ -3,12 +3,14 @@
 //! The decision is made on the first row of data, so that a live source is answered at once.
 
 use crate::blocks::Blocks;
-use crate::cells::{comment_sign, plural};
+use crate::cells::{Dialect, comment_sign, plural};
 use crate::error::{describe_column, error, list};
 use crate::layout::{self, Input, Row, TITLE_ROWS, Table, is_label_name, is_number, is_word};
 use crate::options::plain_name;
 use crate::schema::{Column, Role};
-use crate::{Format, Map, Options, Result, Schema, Set, Source, libsvm, limits, number};
+use crate::{
+    Error, ErrorKind, Format, Map, Options, Result, Schema, Set, Source, libsvm, limits, number,
+};
 
 /// Where each column of the schema is in a table, and where the label is.
 type Places = (Vec<Option<usize>>, Option<usize>);
@@ -76,10 +78,10 @@ struct Matcher<'a> {
 
 /// The outcome of trying one delimiter.
 struct Attempt {
-    /// Headings recognised, success, and cells: the greatest wins.
-    rank: (usize, bool, usize),
+    /// Headings recognised, then how well the first row fits. The greatest wins.
+    rank: (usize, usize),
     /// The table and the offset of its first row, or `None` until more text has come.
-    outcome: Result<Option<(Table, usize)>>,
+    found: Result<Option<(Table, usize)>>,
 }
 
 impl<'a> Matcher<'a> {
@@ -110,77 +112,99 @@ impl<'a> Matcher<'a> {
     fn table(&self, text: &[u8], ended: bool) -> Result<Option<(Table, usize)>> {
         let delimiters = layout::delimiters(text, self.options)?;
         let attempts = delimiters.iter().rev().map(|&byte| self.attempt(text, byte, ended));
-        attempts.max_by_key(|attempt| attempt.rank).map_or(Ok(None), |best| best.outcome)
+        attempts.max_by_key(|attempt| attempt.rank).map_or(Ok(None), |best| best.found)
     }
 
     fn attempt(&self, text: &[u8], delimiter: u8, ended: bool) -> Attempt {
-        let (mut above, mut data) = (Vec::<Row>::new(), None);
+        let whole =
+            if ended { text.len() } else { Dialect { delimiter, mark: b'.' }.whole_rows(text) };
+        let (above, first) = self.up_to_data(&text[..whole], delimiter);
+        let (header, data) = self.sort_out(&above, first.as_ref());
+        let found = match (header, data) {
+            (_, None) if !ended && above.len() < TITLE_ROWS => Ok(None),
+            (Some(header), _) if data.is_some() || above.len() == 1 || self.is_header(header) => {
+                let names = self.names(header, data);
+                self.table_of(names, data, text, header, delimiter, header.end).map(Some)
+            }
+            (None, Some(row)) => {
+                // An empty cell at the end may be a gap, or follow a separator that ends the row.
+                let with = |count| {
+                    self.table_of(vec![String::new(); count], data, text, row, delimiter, row.start)
+                };
+                let fewer = row.cells.len().saturating_sub(1).max(row.used());
+                let retry = |error: Error| match error.kind() {
+                    ErrorKind::Ambiguous => Err(error),
+                    _ => with(fewer).or(Err(error)),
+                };
+                with(row.cells.len()).or_else(retry).map(Some)
+            }
+            _ if above.is_empty() => Err(layout::no_rows()),
+            _ => Err(error!(Invalid, "none of the first rows has the model's headings or values")),
+        };
+        let cells = data.or(header).map_or(0, Row::used);
+        let fit = match &found {
+            Ok(Some((table, _))) if cells <= table.names.len() => usize::MAX,
+            _ => 2 * cells + usize::from(delimiter == b','),
+        };
+        Attempt { rank: (header.map_or(0, |row| self.headings(row)), fit), found }
+    }
+
+    /// The rows above the first that looks like data, and that row.
+    fn up_to_data<'t>(&self, text: &'t [u8], delimiter: u8) -> (Vec<Row<'t>>, Option<Row<'t>>) {
+        let mut above = Vec::new();
         for row in layout::rows(text, 0, delimiter).take(TITLE_ROWS) {
             let is_data = match self.options.header {
                 Some(true) if above.is_empty() => false,
-                _ if comment_sign(&text[row.start..]).is_some() && self.headings(&row) == 0 => {
-                    continue;
-                }
+                _ if self.is_comment(&row, text) => continue,
                 Some(false) if row.cells.len() > 1 => true,
-                _ => above.iter().any(|row| self.is_header(row)) || self.is_data(&row),
+                _ => above.last().is_some_and(|row| self.is_header(row)) || self.is_data(&row),
             };
             if is_data {
-                data = Some(row);
-                break;
+                return (above, Some(row));
             }
             above.push(row);
         }
+        (above, None)
+    }
 
-        // Without a header, only a title may be passed over: to lose a row would shift every
-        // answer after it.
-        let length = data.as_ref().map_or(2, |row| row.used().min(2));
+    /// Whether `row` starts with a comment sign and is neither a header nor a row of values.
+    fn is_comment(&self, row: &Row, text: &[u8]) -> bool {
+        comment_sign(&text[row.start..]).is_some() && self.headings(row) == 0 && !self.is_data(row)
+    }
+
+    /// The header and the first row. Without a header only a title may be passed over, because
+    /// to lose a damaged row would shift every answer after it.
+    fn sort_out<'r>(
+        &self,
+        above: &'r [Row<'r>],
+        data: Option<&'r Row<'r>>,
+    ) -> (Option<&'r Row<'r>>, Option<&'r Row<'r>>) {
+        let named = above.iter().rev().max_by_key(|row| self.headings(row));
+        let length = data.map_or(1, |row| row.used().min(2));
         let mut untitled =
             above.iter().filter(|row| row.filled() >= length || row.cells.is_empty());
-        let named = above.iter().rev().max_by_key(|row| self.headings(row));
-        let (header, data) = match (
-            named.filter(|row| self.headings(row) > 0),
-            untitled.clone().find(|row| self.evidence(row) > 0 && !has_label_name(row)),
-        ) {
-            (None, Some(row)) if self.options.header != Some(true) => (None, Some(row)),
-            (named, _) => (named.or(untitled.next_back()), data.as_ref()),
-        };
-        let outcome = match (header, data) {
-            (_, None) if !ended && above.len() < TITLE_ROWS => Ok(None),
-            (Some(header), data) if data.is_some() || header.end == above[above.len() - 1].end => {
-                let names = self.names(header, data);
-                let places = self.places(&names, data).map_err(|e| e.at_line(header.line(text)));
-                places.map(|places| Some((names, places, header.end)))
+        let damaged = untitled.clone().find(|row| self.evidence(row) > 0 && !has_label_name(row));
+        match named.filter(|row| self.headings(row) > 0) {
+            None if damaged.is_some() && data.is_some() && self.options.header != Some(true) => {
+                (None, damaged)
             }
-            (Some(header), _) => {
-                Err(error!(Invalid, "no row below has values that the model knows")
-                    .at_line(header.line(text)))
-            }
-            (None, Some(row)) => {
-                // Empty cells at the end may be gaps, or separators that end the row.
-                let with = |count| {
-                    let names = vec![String::new(); count];
-                    self.places(&names, Some(row)).map(|places| Some((names, places, row.start)))
-                };
-                let fewer = row.cells.len().saturating_sub(1).max(row.used());
-                let found = with(row.cells.len()).or_else(|error| with(fewer).or(Err(error)));
-                found.map_err(|error| error.at_line(row.line(text)))
-            }
-            (None, None) => Err(layout::no_rows()),
-        };
-        let cells = data.or(header).map_or(0, |row| row.cells.len());
-        let found = matches!(outcome, Ok(Some(_)));
-        let table = |(names, (places, label), start)| {
-            let dialect = layout::dialect(text, start, delimiter, self.options);
-            (Table { dialect, names, places, label }, start)
-        };
-        Attempt {
-            rank: (
-                header.map_or(0, |row| self.headings(row)),
-                found,
-                2 * cells + usize::from(cells == 1 && delimiter == b','),
-            ),
-            outcome: outcome.map(|found| found.map(table)),
+            named => (named.or(untitled.next_back()), data),
         }
+    }
+
+    /// The table with these headings, which are those of `row` or empty, and its offset.
+    fn table_of(
+        &self,
+        names: Vec<String>,
+        data: Option<&Row>,
+        text: &[u8],
+        row: &Row,
+        delimiter: u8,
+        start: usize,
+    ) -> Result<(Table, usize)> {
+        let (places, label) = self.places(&names, data).map_err(|e| e.at_line(row.line(text)))?;
+        let dialect = layout::dialect(text, start, delimiter, self.options);
+        Ok((Table { dialect, names, places, label }, start))
     }
 
     /// How many cells of `row` could be values of the model's columns.
@@ -280,12 +304,11 @@ impl<'a> Matcher<'a> {
         };
         if self.schema.is_sparse() {
             let width = self.schema.width();
-            let label = label.or_else(|| free.pop_if(|_| count == width + 1));
-            let places: Vec<_> = free.into_iter().map(Some).collect();
-            return if places.len() == width {
-                Ok((places, label))
-            } else {
-                Err(wrong_count(width))
+            let spare = free.pop_if(|_| label.is_none() && count == width + 1);
+            self.check_label(spare, data)?;
+            return match free.len() == width {
+                true => Ok((free.into_iter().map(Some).collect(), label.or(spare))),
+                false => Err(wrong_count(width)),
             };
         }
 
@@ -315,20 +338,38 @@ impl<'a> Matcher<'a> {
         }
         // One spare cell may be the label, or a column that was left out.
         if let ([(_, Some(label)), _], Some(row), false) = (&fits[..], data, self.labelled) {
-            let class = number::canonical(row.cell(*label), b'.').unwrap_or_default();
-            if self.schema.class_index(&class).is_none() {
-                fits.remove(0);
-            } else if is_number(class.as_bytes()) {
-                let (column, advice) = (label + 1, "give --label COLUMN or --ignore COLUMN");
-                return Err(error!(
-                    Ambiguous,
-                    "column {column} may or may not be the label; {advice}"
-                ));
+            match (self.is_class(row.cell(*label)), row.cell(*label)) {
+                (true, cell) if !is_number(cell) => {}
+                (false, cell) if !number::is_gap(cell) => drop(fits.remove(0)),
+                _ => return Err(doubtful_label(*label)),
             }
         }
         let features = columns.iter().filter(|column| column.width() > 0).count();
-        fits.into_iter().next().ok_or_else(|| wrong_count(features))
+        let fit = fits.into_iter().next().ok_or_else(|| wrong_count(features))?;
+        self.check_label(fit.1.filter(|_| label.is_none()), data).map(|()| fit)
     }
+
+    fn is_class(&self, cell: &[u8]) -> bool {
+        number::canonical(cell, b'.').is_ok_and(|name| self.schema.class_index(&name).is_some())
+    }
+
+    /// Refuses to take a measurement for the label: the spare column is then another one, such
+    /// as a time in front, and every feature would be read from the wrong place.
+    fn check_label(&self, label: Option<usize>, data: Option<&Row>) -> Result<()> {
+        let (Some(label), Some(row)) = (label, data) else { return Ok(()) };
+        let cell = row.cell(label);
+        let numbered = self.schema.classes().iter().any(|class| is_number(class.as_bytes()));
+        let new_class = self.labelled && numbered && number::parse(cell, b'.').fract() == 0.0;
+        match is_number(cell) && !self.is_class(cell) && !new_class {
+            true => Err(doubtful_label(label)),
+            false => Ok(()),
+        }
+    }
+}
+
+fn doubtful_label(label: usize) -> Error {
+    let (column, advice) = (label + 1, "give --label COLUMN or --ignore COLUMN");
+    error!(Ambiguous, "there is a cell to spare, and column {column} may be no label; {advice}")
 }
 
 fn has_label_name(row: &Row) -> bool {

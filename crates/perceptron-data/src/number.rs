@@ -5,43 +5,76 @@ use std::borrow::Cow;
 use crate::error::{error, quote};
 use crate::{Error, Result};
 
-/// Reads a plain decimal such as `-12.5` at `text[at..]`, and returns it with its end.
+const TENS: [u64; 9] = [1, 10, 100, 1_000, 10_000, 100_000, 1_000_000, 10_000_000, 100_000_000];
+
+/// 10⁻⁶⁴ to 10⁶³, each within a hundred units of its last place.
+const POWERS: [f64; 128] = {
+    let (mut powers, mut at) = ([1e-64; 128], 1);
+    while at < 128 {
+        powers[at] = powers[at - 1] * 10.0;
+        at += 1;
+    }
+    powers
+};
+
+/// Reads a decimal such as `-12.5` or `1.25e+01` at `text[at..]`, and returns it with its end.
 ///
-/// This is the hot path of every reader. It declines what it cannot round correctly with one
-/// division, and [`parse`] takes over.
+/// This is the hot path of every reader; the caller checks that the cell ends there. The value is
+/// worked out to 36 bits, which nearly always settles the nearest `f32`. Where it does not, and
+/// for rarer notations, this declines and [`parse`] takes over.
 #[inline(always)]
 pub(crate) fn quick(text: &[u8], at: usize, mark: u8) -> Option<(f32, usize)> {
-    const TENS: [u64; 9] = [1, 10, 100, 1_000, 10_000, 100_000, 1_000_000, 10_000_000, 100_000_000];
-    let window: &[u8; 32] = text.get(at..)?.first_chunk()?;
+    let window: &[u8; 48] = text.get(at..)?.first_chunk()?;
+    let digit = |at: usize| Some(window[at].wrapping_sub(b'0')).filter(|&digit| digit < 10);
     let negative = window[0] == b'-';
-    let first = usize::from(negative);
-    let (mut digits, mut end) = (0, first);
-    while end < 8 && window[end].is_ascii_digit() {
-        digits = digits * 10 + u64::from(window[end] - b'0');
-        end += 1;
-    }
-    if end == first {
-        return None;
-    }
-    let mut value = digits as i32 as f32;
-    if window[end] == mark {
-        let (fraction, count) = leading_digits(window[end + 1..].first_chunk()?);
-        (digits, end) = (digits * TENS[count] + fraction, end + 1 + count);
-        // Both operands are exact, so the quotient is correctly rounded. Rounding it again, to
-        // f32, is right unless it lies just halfway between two of those.
-        let wide = digits as i64 as f64 / TENS[count] as i64 as f64;
-        if digits >> 53 != 0 || wide.to_bits() & 0x1fff_ffff == 0x1000_0000 {
+    let signed = |value: f32| f32::from_bits(value.to_bits() | u32::from(negative) << 31);
+    let mut end = usize::from(negative) + 1;
+    let mut digits = u64::from(digit(end - 1)?);
+    while let Some(digit) = digit(end) {
+        (digits, end) = (digits * 10 + u64::from(digit), end + 1);
+        if end > 10 {
             return None;
         }
-        value = wide as f32;
     }
-    let more = window[end & 31].is_ascii_digit() || window[end & 31] | 0x20 == b'e';
-    (!more).then_some((f32::from_bits(value.to_bits() | u32::from(negative) << 31), at + end))
+    if window[end] != mark {
+        return Some((signed(digits as i64 as f32), at + end));
+    }
+
+    let (fraction, mut count) = leading_digits(window[end + 1..].first_chunk()?);
+    (digits, end) = (digits * TENS[count] + fraction, end + 1 + count);
+    if count < 8 && digits < 1 << 24 && window[end] | 0x20 != b'e' {
+        // Both operands are exact, so the quotient is correctly rounded.
+        return Some((signed(digits as i32 as f32 / TENS[count] as i32 as f32), at + end));
+    }
+    let mut power = 64 - count;
+    while count == 8 {
+        let fraction;
+        (fraction, count) = leading_digits(window.get(end..40)?.first_chunk()?);
+        end += count;
+        // Digits after the first eleven move the value by less than the error allowed for.
+        if digits < 90_000_000_000 {
+            (digits, power) = (digits * TENS[count] + fraction, power - count);
+        }
+    }
+    if window.get(end)? | 0x20 == b'e' {
+        let size = usize::from(10 * digit(end.min(44) + 2)? + digit(end.min(44) + 3)?);
+        power = match window.get(end + 1)? {
+            b'+' => power + size,
+            b'-' => power.checked_sub(size)?,
+            _ => return None,
+        };
+        end += 4;
+    }
+    let wide = digits as i64 as f64 * POWERS.get(power)?;
+    // The 29 bits that an f32 lacks say how close the value is to halfway between two of them.
+    let doubtful = (wide.to_bits() & 0x1fff_ffff).abs_diff(0x1000_0000) < 1 << 17;
+    let normal = (1e-37..1e38).contains(&wide) || digits == 0;
+    (normal && !doubtful).then_some((signed(wide as f32), at + end))
 }
 
 /// The value and the count of the digits that `bytes` starts with, all eight at a time.
 #[inline(always)]
-fn leading_digits(bytes: &[u8; 8]) -> (u64, usize) {
+pub(crate) fn leading_digits(bytes: &[u8; 8]) -> (u64, usize) {
     const EACH: u64 = 0x0101_0101_0101_0101;
     let values = u64::from_le_bytes(*bytes) ^ (EACH * 0x30);
     let above_nine = (values.wrapping_add(EACH * 0x76) | values) & (EACH * 0x80);
@@ -50,15 +83,6 @@ fn leading_digits(bytes: &[u8; 8]) -> (u64, usize) {
     let twos = (ones * 10 + (ones >> 8)) & 0x00ff_00ff_00ff_00ff;
     let fours = (twos * 100 + (twos >> 16)) & 0x0000_ffff_0000_ffff;
     ((fours & 0xffff) * 10_000 + (fours >> 32), count as usize)
-}
-
-/// Reads the number that starts at `text[at..]`, in any notation that has a decimal point.
-#[inline(always)]
-pub(crate) fn prefix(text: &[u8], at: usize, mark: u8) -> Option<(f32, usize)> {
-    quick(text, at, mark).or_else(|| {
-        let (value, length) = fast_float2::parse_partial(&text[at..]).ok()?;
-        (mark == b'.').then_some((value, at + length))
-    })
 }
 
 /// The number in a cell, or NaN if there is none. Infinity stays infinity.

@@ -6,7 +6,7 @@ use rayon::prelude::*;
 
 use crate::blocks::{Block, Blocks, SERIAL_BYTES};
 use crate::decode::{Decoded, Decoder, Labelling};
-use crate::{Error, Features, LabelCase, Options, Result, Schema, Source, matching};
+use crate::{Error, Features, LabelCase, Map, Options, Result, Schema, Source, matching};
 
 /// Blocks that are decoded side by side, once a file has proved large.
 const BLOCKS_AT_ONCE: usize = 16;
@@ -28,7 +28,9 @@ const BLOCKS_AT_ONCE: usize = 16;
 /// # Ok::<(), perceptron_data::Error>(())
 /// ```
 pub struct Reader {
-    schema: Schema,
+    /// The position of each class by its name, and by that in lower case if case is merged.
+    known: Map<String, u32>,
+    merge_case: bool,
     decoder: Decoder,
     blocks: Blocks,
     live: bool,
@@ -92,6 +94,11 @@ impl<'a> Batch<'a> {
     pub fn gaps(&self) -> usize {
         self.rows.gaps.len()
     }
+
+    /// How many cells held a category that training did not see, and so became zeros.
+    pub fn unseen_categories(&self) -> usize {
+        self.rows.unseen
+    }
 }
 
 impl Reader {
@@ -115,11 +122,14 @@ impl Reader {
         let (input, mut blocks) = opened.map_err(|error| source.blame(error))?;
         let decoder = Decoder::new(schema, input, options, labelling);
         blocks.size = decoder.block_bytes();
-        let mut schema = schema.clone();
-        schema.merge_case |= options.label_case == Some(LabelCase::Merge);
+        let merge_case = schema.merge_case || options.label_case == Some(LabelCase::Merge);
+        let classes = || schema.classes().iter().zip(0..);
+        let folded = classes().filter(|_| merge_case).map(|(name, at)| (name.to_lowercase(), at));
+        let known = folded.chain(classes().map(|(name, at)| (name.clone(), at))).collect();
         let (slots, classes, live) = (vec![Slot::default()], Vec::new(), source.is_live());
         Ok(Self {
-            schema,
+            known,
+            merge_case,
             decoder,
             blocks,
             live,
@@ -150,7 +160,10 @@ impl Reader {
         };
         let rows = &self.slots[slot].rows;
         self.classes.clear();
-        self.classes.extend(rows.names.values().map(|(name, _)| self.schema.class_index(name)));
+        self.classes.extend(rows.names.values().map(|(name, _)| {
+            let folded = || self.merge_case.then(|| self.known.get(&name.to_lowercase()))?;
+            self.known.get(name).or_else(folded).copied()
+        }));
         Ok(Some(Batch { rows, classes: &self.classes }))
     }
 

@@ -28,6 +28,10 @@ pub(crate) struct Distinct {
 }
 
 impl Distinct {
+    pub(crate) fn exceeds(&self, count: usize) -> bool {
+        self.texts.len() + usize::from(self.many) > count
+    }
+
     fn insert(&mut self, text: &[u8], place: Place, limit: usize) {
         if !self.many && !self.texts.contains_key(text) {
             self.many = self.texts.len() == limit;
@@ -57,13 +61,9 @@ pub(crate) enum Trend {
 impl Trend {
     fn of(before: f32, after: f32) -> Self {
         let whole = before as i64 as f32 == before && after as i64 as f32 == after;
+        let rounded = after > INEXACT && (before..=before.next_up()).contains(&after);
         match after - before {
-            step if whole
-                && (step == 1.0
-                    || after > INEXACT && step <= after / INEXACT * 2.0 && step >= 0.0) =>
-            {
-                Self::Counts
-            }
+            step if whole && (step == 1.0 || rounded) => Self::Counts,
             step if whole && step > 0.0 => Self::Climbs,
             step if step >= 0.0 => Self::NeverFalls,
             _ => Self::None,
@@ -80,6 +80,8 @@ pub(crate) struct Profile {
     pub(crate) trend: Trend,
     /// The first value and the last, and the file of the last.
     pub(crate) ends: Option<(f32, f32, usize)>,
+    /// The cell of the last row, if it is a word.
+    pub(crate) last_word: Option<(Vec<u8>, Place)>,
 }
 
 impl Profile {
@@ -141,7 +143,7 @@ impl Surveyor {
         for ((profile, watch), place) in profiles.iter_mut().zip(&self.columns).zip(&table.places) {
             let Some(place) = *place else { continue };
             let column = || rows.iter().map(|&row| (row, cells.values[row * width + place]));
-            let Profile { numbers, words, gaps, sum, .. } = profile;
+            let Profile { numbers, words, gaps, sum, last_word, .. } = profile;
             (numbers.many, words.many) =
                 (watch.many_numbers.load(Relaxed), watch.many_words.load(Relaxed));
             *sum = sums[place];
@@ -157,7 +159,9 @@ impl Surveyor {
                         *gaps += 1;
                     } else {
                         words.count += 1;
-                        words.insert(&cell, (file, cells.lines[row]), watch.limits.1);
+                        let at = (file, cells.lines[row]);
+                        words.insert(&cell, at, watch.limits.1);
+                        *last_word = (Some(&row) == rows.last()).then(|| (cell.into_owned(), at));
                     }
                 }
             }
@@ -202,6 +206,9 @@ impl Surveyor {
                 if many && !flag.load(Relaxed) {
                     flag.store(true, Relaxed);
                 }
+            }
+            if next.present() + next.gaps > 0 {
+                total.last_word.clone_from(&next.last_word);
             }
             total.gaps += next.gaps;
             total.sum += next.sum;
