@@ -29,6 +29,7 @@ impl Dynamic {
 
 impl Shape for Dynamic {
     type Label = usize;
+    type Values<T> = [T];
     #[inline(always)]
     fn width(self) -> usize {
         self.width

@@ -19,6 +19,8 @@ pub enum ErrorKind {
     NotFinite,
     /// The update would make a weight overflow.
     Overflow,
+    /// The weights of an integer model are so large that some input would overflow its score.
+    WeightsTooLarge,
     /// A slice has the wrong length.
     Length {
         /// What was counted.
@@ -88,12 +90,17 @@ impl ErrorKind {
     pub const fn at(self, row: usize) -> Error {
         Error { kind: self, row: Some(row) }
     }
+
+    #[inline]
+    pub(crate) const fn into_error(self) -> Error {
+        Error { kind: self, row: None }
+    }
 }
 
 impl From<ErrorKind> for Error {
     #[inline]
     fn from(kind: ErrorKind) -> Self {
-        Self { kind, row: None }
+        kind.into_error()
     }
 }
 
@@ -162,6 +169,9 @@ impl fmt::Display for ErrorKind {
             Self::NotFinite => "a feature is NaN or infinite, or so large that the score overflows",
             Self::Overflow => {
                 "the update would overflow: scale the features or lower the learning rate"
+            }
+            Self::WeightsTooLarge => {
+                "the weights could overflow: 32768·Σ|w| + |b| must be below 2^31"
             }
             Self::Untaught => "no class has been taught yet",
             Self::NoRows => "there are no rows",

@@ -16,9 +16,12 @@
 //! | the textbook [`Rule`]s | [`Perceptron`] | [`MultiPerceptron`] | `DynPerceptron` |
 //! | the recommended [`Recipe`] | [`Classifier`] | [`MultiClassifier`] | `DynClassifier` |
 //! | the frozen [`Model`] | [`BinaryModel`] | [`MultiModel`] | `DynModel` |
+//! | with no floating point: [`IntLearner`] | [`IntClassifier`] | [`MultiIntClassifier`] | `DynIntClassifier` |
+//! | and its frozen [`IntModel`] | [`BinaryIntModel`] | [`MultiIntModel`] | `DynIntModel` |
 //!
 //! Beyond straight lines there are [`FeatureMap`]s and the [`KernelPerceptron`]; [`Dual`] is the
-//! dual form. A [`Checkpoint`] is a learner as bytes.
+//! dual form. A [`Checkpoint`] is a learner as bytes, and a [`Replay`] keeps classes from being
+//! forgotten.
 //!
 //! Nothing here panics. A row with NaN or infinity, or an update that would overflow, gives an
 //! [`Error`] and leaves the learner as it was.
@@ -29,6 +32,7 @@
 //!
 //! - `simd`: SSE, AVX2, AVX-512 or NEON, chosen at run time. It needs `std`. **Turn it on for hosts.**
 //! - `alloc`: sizes chosen at run time.
+//! - `flash`: `FlashStore`, which keeps checkpoints in NOR flash across power cuts.
 //! - `serde`, `defmt`: their traits.
 #![no_std]
 
@@ -59,21 +63,32 @@ mod rule;
 mod train;
 
 mod dual;
+mod integer;
 mod kernel_perceptron;
 mod learner;
 mod recipe;
+mod replay;
 
 mod checkpoint;
 
 pub use checkpoint::Checkpoint;
+#[cfg(feature = "flash")]
+pub use checkpoint::flash::{FlashError, FlashStore, newest_checkpoint};
 pub use dual::{Dual, dual_memory};
 pub use error::{Error, ErrorKind};
 pub use feature_map::{FeatureMap, Landmarks, Polynomial};
+pub use integer::{
+    BinaryIntModel, InputScale, IntClassifier, IntLearner, IntModel, MultiIntClassifier,
+    MultiIntModel, Quantiser,
+};
+#[cfg(feature = "alloc")]
+pub use integer::{DynIntClassifier, DynIntModel, DynQuantiser};
 pub use kernel::Kernel;
 pub use kernel_perceptron::KernelPerceptron;
 pub use learner::{Learner, MultiPerceptron, Perceptron};
 pub use model::{BinaryModel, Model, MultiModel};
 pub use recipe::{Classifier, Keep, MultiClassifier, Recipe, Scaling, Settings};
+pub use replay::Replay;
 pub use row::{Row, SparseRow};
 pub use rows::{Dense, Rows, Sparse};
 pub use rule::{Outcome, Rule};

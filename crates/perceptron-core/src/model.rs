@@ -89,6 +89,14 @@ impl<const N: usize, const P: usize, L: Label> Model<Fixed<N, P, L>> {
         self.centre = Some([centre]);
         self
     }
+
+    /// Says which classes were taught: the others never win. One weight vector has no such mark.
+    pub const fn with_taught(mut self, taught: [bool; P]) -> Self {
+        if P > 1 {
+            self.taught = [taught];
+        }
+        self
+    }
 }
 
 #[cfg(feature = "alloc")]

@@ -11,6 +11,9 @@ pub trait Shape: Storage {
     /// What names a class: `bool` or an index.
     type Label: Label;
 
+    /// One value a feature: `[T; N]`, or `[T]` for a run-time size.
+    type Values<T>: AsRef<[T]> + ?Sized;
+
     /// Features in a row.
     fn width(self) -> usize;
 
@@ -130,6 +133,7 @@ impl<const N: usize, const P: usize, L> Fixed<N, P, L> {
 
 impl<const N: usize, const P: usize, L: Label> Shape for Fixed<N, P, L> {
     type Label = L;
+    type Values<T> = [T; N];
     #[inline(always)]
     fn width(self) -> usize {
         N

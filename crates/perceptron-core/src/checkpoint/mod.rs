@@ -1,6 +1,8 @@
 //! A learner's whole state as bytes. `docs/formats.md` gives the layout.
 
 mod crc;
+#[cfg(feature = "flash")]
+pub(crate) mod flash;
 mod linear;
 #[cfg(feature = "serde")]
 mod serde;
@@ -65,6 +67,8 @@ pub enum Kind {
     Learner = 2,
     Recipe = 3,
     KernelPerceptron = 4,
+    IntLearner = 5,
+    Replay = 6,
 }
 
 /// The private half of [`Checkpoint`].
@@ -93,7 +97,7 @@ macro_rules! checkpoint_sizes {
         }
     )*};
 }
-checkpoint_sizes!(Model, Learner, Recipe);
+checkpoint_sizes!(Model, Learner, Recipe, IntLearner);
 
 /// Hands each word of a checkpoint to `sink`, so that no buffer need hold them all.
 pub(crate) fn write<T: State>(state: &T, sink: &mut dyn FnMut(u32)) {

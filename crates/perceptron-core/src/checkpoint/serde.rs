@@ -53,4 +53,4 @@ macro_rules! through_checkpoints {
         }
     )*};
 }
-through_checkpoints!(Model, Learner, Recipe);
+through_checkpoints!(Model, Learner, Recipe, IntLearner);

@@ -5,15 +5,10 @@ mod random;
 
 use core::ops::ControlFlow;
 
-pub(crate) use pass::Pass;
+pub(crate) use pass::{Pass, Tally};
 pub(crate) use random::Random;
 
-use crate::{
-    Error, Label, Rule,
-    error::{check_not_negative, check_positive},
-    rows::Table,
-    samples::Set,
-};
+use crate::{Error, ErrorKind, Label, Rule, error::check_not_negative, rows::Table, samples::Set};
 
 /// The order in which rows are visited. In every order, an epoch is as many visits as there are rows.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -156,9 +151,17 @@ const CACHED_BYTES: usize = 1 << 19;
 impl Training {
     /// These settings, if they are in range. `fit` checks them too.
     pub fn checked(self) -> Result<Self, Error> {
-        check_positive("epoch limit", self.epochs.unwrap_or(1) as f32)?;
+        self.epoch_limit(1)?;
         check_not_negative("loss threshold", self.stop_loss.unwrap_or(0.0))?;
         Ok(self)
+    }
+
+    #[inline]
+    fn epoch_limit(self, default: u32) -> Result<u32, ErrorKind> {
+        match self.epochs.unwrap_or(default) {
+            0 => Err(ErrorKind::Setting { name: "epoch limit", value: 0.0, allowed: "above 0" }),
+            epochs => Ok(epochs),
+        }
     }
 
     pub(crate) fn plan<'a>(
@@ -166,11 +169,16 @@ impl Training {
         set: Set<'a, impl Table, impl Label>,
         default_epochs: u32,
     ) -> Result<Plan<'a>, Error> {
-        let epochs = self.checked()?.epochs.unwrap_or(default_epochs);
         let row_bytes = (set.bytes() / set.table_len().max(1)).max(1);
         let ahead = (set.bytes() > CACHED_BYTES).then(|| (4096 / row_bytes).clamp(1, 24));
         let pass = Pass::new(self.order, set.len() as u32, set.only(), ahead);
-        Ok(Plan { training: self, epochs, pass })
+        self.checked()?.plan_pass(pass, default_epochs)
+    }
+
+    /// From here on nothing uses floating point, which the integer learner must not link.
+    #[inline]
+    pub(crate) fn plan_pass(self, pass: Pass<'_>, default_epochs: u32) -> Result<Plan<'_>, Error> {
+        Ok(Plan { training: self, epochs: self.epoch_limit(default_epochs)?, pass })
     }
 }
 
@@ -218,7 +226,7 @@ impl Report {
         };
         if training.stop_when_converged && is_clean && is_right() {
             self.stop = Stop::Converged;
-        } else if training.stop_loss.is_some_and(|threshold| epoch.loss <= threshold) {
+        } else if training.stop_loss.is_some_and(|most| epoch.loss.total_cmp(&most.abs()).is_le()) {
             self.stop = Stop::LossThreshold;
         } else if wish.is_break() {
             self.stop = Stop::Observer;

@@ -6,6 +6,20 @@ use crate::{Epoch, Error, ErrorKind, Order, rule::Update};
 /// Row numbers made at a time. Hosts look ahead in them to prefetch; chips save stack.
 const BLOCK: usize = if cfg!(feature = "simd") { 1024 } else { BATCH };
 
+/// An update, as an epoch counts it.
+pub(crate) trait Tally {
+    fn add_to(self, epoch: &mut Epoch);
+}
+
+impl Tally for Update {
+    #[inline(always)]
+    fn add_to(self, epoch: &mut Epoch) {
+        let outcome = self.outcome();
+        epoch.mistakes += u32::from(outcome.mistake);
+        epoch.loss += outcome.loss;
+    }
+}
+
 /// The rows of a run, in its order.
 pub(crate) struct Pass<'a> {
     order: Order,
@@ -24,7 +38,7 @@ pub(crate) struct Pass<'a> {
 }
 
 impl<'a> Pass<'a> {
-    pub(super) fn new(
+    pub(crate) fn new(
         order: Order,
         len: u32,
         only: Option<&'a [u32]>,
@@ -89,15 +103,15 @@ impl<'a> Pass<'a> {
 
     /// The training loop: visits each row of the epoch, having announced it a little earlier.
     #[inline(always)]
-    pub(crate) fn each(
+    pub(crate) fn each<U: Tally>(
         &mut self,
         announce: impl Fn(usize),
-        mut visit: impl FnMut(usize) -> Result<Option<Update>, ErrorKind>,
+        mut visit: impl FnMut(usize) -> Result<Option<U>, ErrorKind>,
     ) -> Result<(), Error> {
         let (restart, ahead) = (self.order == Order::Restart, self.ahead);
         while let count @ 1.. = self.fill() {
             let rows = self.block.get(..count).unwrap_or_default();
-            let Epoch { mut mistakes, mut updates, mut loss, number } = self.epoch;
+            let mut epoch = self.epoch;
             let mut visited = 0;
             for &row in rows {
                 if cfg!(feature = "simd")
@@ -107,10 +121,8 @@ impl<'a> Pass<'a> {
                 }
                 visited += 1;
                 if let Some(update) = visit(row as usize).map_err(|kind| kind.at(row as usize))? {
-                    let outcome = update.outcome();
-                    mistakes += u32::from(outcome.mistake);
-                    updates += 1;
-                    loss += outcome.loss;
+                    update.add_to(&mut epoch);
+                    epoch.updates += 1;
                     if restart {
                         self.position = 0;
                         break;
@@ -118,7 +130,7 @@ impl<'a> Pass<'a> {
                 }
             }
             self.left -= visited as u32;
-            self.epoch = Epoch { number, mistakes, updates, loss };
+            self.epoch = epoch;
         }
         Ok(())
     }

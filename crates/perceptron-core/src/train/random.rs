@@ -25,7 +25,7 @@ impl Random {
     }
 
     /// A number below `bound`, with a bias under 2⁻³².
-    pub(super) fn below(&mut self, bound: u32) -> u32 {
+    pub(crate) fn below(&mut self, bound: u32) -> u32 {
         ((u128::from(self.0.next_u64()) * u128::from(bound)) >> 64) as u32
     }
 }

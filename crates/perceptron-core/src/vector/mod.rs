@@ -6,6 +6,7 @@
 
 use core::ops::{Add, Mul, Sub};
 
+pub(crate) mod integer;
 mod scalar;
 #[cfg(feature = "simd")]
 pub(crate) mod simd;
