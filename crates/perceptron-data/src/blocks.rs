@@ -167,6 +167,8 @@ impl Blocks {
             collect(&block, &mut scratch)?;
         }
 
+        drop((block, scratch));
+
         // `collect` is passed from block to block like a baton. A thread that fails drops it,
         // which stops the threads behind it, so the error reported is the first in the file.
         let (start, first_turn) = mpsc::channel();

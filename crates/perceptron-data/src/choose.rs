@@ -247,7 +247,7 @@ impl Chooser<'_> {
     fn is_numeric(&self, column: usize) -> bool {
         let Profile { numbers, words, .. } = &self.profiles[column];
         let has_mark = |text: &[u8]| text.contains(&b'.') || text.contains(&b',');
-        let varied = numbers.texts.len() > 10 || numbers.texts.keys().any(|text| has_mark(text));
+        let varied = numbers.exceeds(10) || numbers.texts.keys().any(|text| has_mark(text));
         let measured = numbers.count > words.count && varied;
         let with_units = is_mostly(words, is_quantity)
             && (measured || words.texts.len() > 10 || is_mostly(words, has_mark));

@@ -2,6 +2,8 @@
 
 use std::borrow::Cow;
 
+use unicode_normalization::UnicodeNormalization;
+
 use crate::error::{error, quote};
 use crate::{Error, Result};
 
@@ -120,7 +122,7 @@ pub(crate) fn is_gap(cell: &[u8]) -> bool {
     GAPS.iter().any(|gap| gap.eq_ignore_ascii_case(cell))
 }
 
-/// The name of a class or category: `1`, `1.0` and `+1` are all `1`.
+/// The name of a class or category: `1`, `1.0` and `+1` are all `1`, and `é` has one form.
 pub(crate) fn canonical(cell: &[u8], mark: u8) -> Result<String> {
     let text = std::str::from_utf8(cell)
         .map_err(|_| error!(Invalid, "{} is not UTF-8; save the file as UTF-8", quote(cell)))?;
@@ -131,7 +133,7 @@ pub(crate) fn canonical(cell: &[u8], mark: u8) -> Result<String> {
         Some(value) if value == 0.0 || (1e-15..1e15).contains(&value.abs()) => {
             (value + 0.0).to_string()
         }
-        _ => text.to_owned(),
+        _ => text.nfc().collect(),
     })
 }
 

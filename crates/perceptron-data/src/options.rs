@@ -1,5 +1,7 @@
 //! The choices that a file cannot always make for itself.
 
+use unicode_normalization::UnicodeNormalization;
+
 use crate::Result;
 use crate::error::{describe_column, error, list, quote};
 
@@ -114,5 +116,5 @@ fn find(option: &str, column: &str, names: &[String]) -> Result<usize> {
 
 /// A heading without the differences that retyping it brings.
 pub(crate) fn plain_name(name: &str) -> String {
-    name.to_lowercase().replace([' ', '_', '-', '.', '\u{a0}'], "")
+    name.to_lowercase().nfc().filter(|letter| !" _-.\u{a0}".contains(*letter)).collect()
 }

@@ -29,7 +29,7 @@ pub(crate) struct Distinct {
 
 impl Distinct {
     pub(crate) fn exceeds(&self, count: usize) -> bool {
-        self.texts.len() + usize::from(self.many) > count
+        self.many || self.texts.len() > count
     }
 
     fn insert(&mut self, text: &[u8], place: Place, limit: usize) {
@@ -109,8 +109,11 @@ impl Surveyor {
     /// Remembers all the values, up to the limits, of the columns that `closely` picks.
     pub(crate) fn new(columns: usize, closely: impl Fn(usize) -> bool) -> Self {
         let all = limits::CLASSES.max(limits::CATEGORIES);
+        // In a very wide table the numbers remembered would outweigh the data.
+        let shared = (60_000 / columns).clamp(3, FEW_NUMBERS);
+        let few = |column| if column < 4 || column + 4 >= columns { FEW_NUMBERS } else { shared };
         let watch = |column| Watch {
-            limits: if closely(column) { (all, all) } else { (FEW_NUMBERS, FEW_WORDS) },
+            limits: if closely(column) { (all, all) } else { (few(column), FEW_WORDS) },
             many_numbers: false.into(),
             many_words: false.into(),
         };

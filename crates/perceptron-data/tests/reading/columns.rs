@@ -51,6 +51,8 @@ fn classes_have_one_spelling_and_a_fixed_order() {
     assert_eq!(data.labels(), [3, 1, 1, 0, 2, 1, 5, 4]);
     assert_eq!(read("x,label\n1,b\n2,10\n3,9\n4,a\n").schema().classes(), ["10", "9", "a", "b"]);
 
+    assert_eq!(read("x,label\n1,é\n2,e\u{301}\n3,a\n").labels(), [1, 1, 0]);
+
     let text = "x,label\n1,yes\n2,no\n3,Yes\n";
     refused(text, &["line 4", "\"Yes\" and \"yes\"", "--label-case"]);
     let with = |case| read_as(text, &Options { label_case: Some(case), ..Options::default() });

@@ -55,6 +55,13 @@ fn line_numbers_survive_block_ends() {
     }
 }
 
+#[test]
+fn a_very_wide_table_finds_a_label_at_its_front() {
+    let line = |row: usize| format!("{}{}", row % 5, format!(",{}", noise(row)).repeat(30_000));
+    let data = read(table("", 20, line));
+    assert_eq!((data.schema().label_column(), data.schema().width()), (Some(1), 30_000));
+}
+
 fn batches(mut pass: Pass, width: usize) -> Vec<Vec<(Vec<f32>, u32)>> {
     let mut all = Vec::new();
     while let Some(batch) = pass.next_batch().unwrap() {
