@@ -303,8 +303,11 @@ fn find_header<'a>(
     let count = |column, test: fn(&[u8]) -> bool| {
         rest.iter().filter(|row| row.cells.len() >= length && test(row.cell(column))).count()
     };
-    let numeric: Vec<usize> =
-        (0..length).filter(|&column| count(column, is_number) > count(column, is_word)).collect();
+    let is_numeric = |&column: &usize| match count(column, is_number) {
+        numbers if 2 * numbers > rest.len() => true,
+        numbers => numbers > count(column, is_word),
+    };
+    let numeric: Vec<usize> = (0..length).filter(is_numeric).collect();
     let over_numbers = |row: &Row, test: fn(&[u8]) -> bool| {
         numeric.iter().filter(|&&column| test(row.cell(column))).count()
     };

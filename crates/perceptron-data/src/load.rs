@@ -1,6 +1,8 @@
 //! The passes over training data that give its schema and classes, for any place the rows go to.
 
-use crate::blocks::{Block, Blocks};
+use std::io::{Seek, SeekFrom};
+
+use crate::blocks::{BLOCK_BYTES, Block, Blocks};
 use crate::cells::Cells;
 use crate::choose::Chooser;
 use crate::classes::{Labels, are_measurements};
@@ -279,9 +281,9 @@ fn same_features(guess: &Schema, schema: &Schema) -> bool {
 /// The profiles of the first block, unless the file is so small that a second pass costs less.
 fn survey_head(input: &Input, surveyor: &Surveyor) -> Result<Option<Vec<Profile>>> {
     let (mut block, mut cells, mut profiles) = (Block::default(), Cells::default(), Vec::new());
-    let mut blocks = input.reopen()?;
-    let more = blocks.next(&mut block)? && blocks.next(&mut Block::default()) != Ok(false);
-    let Some(table) = input.table.as_ref().filter(|_| more) else { return Ok(None) };
+    let large = input.source.raw()?.seek(SeekFrom::End(0))? > BLOCK_BYTES as u64;
+    let Some(table) = input.table.as_ref().filter(|_| large) else { return Ok(None) };
+    input.reopen()?.next(&mut block)?;
     cells.read(&block, table.dialect, table.names.len())?;
     surveyor.survey(&block, &cells, table, 0, &mut profiles);
     Ok(Some(profiles))

@@ -39,7 +39,10 @@ impl Distinct {
         }
     }
 
-    fn merge(&mut self, later: &Self, limit: usize) {
+    fn merge(&mut self, later: &mut Self, limit: usize) {
+        if self.count == 0 {
+            return std::mem::swap(self, later);
+        }
         later.texts.iter().for_each(|(text, &place)| self.insert(text, place, limit));
         self.many |= later.many;
         self.count += later.count;
@@ -198,11 +201,14 @@ impl Surveyor {
     }
 
     /// Adds the profiles of the next block to `total`.
-    pub(crate) fn merge(&self, total: &mut Vec<Profile>, next: &[Profile]) {
+    pub(crate) fn merge(&self, total: &mut Vec<Profile>, next: &mut [Profile]) {
         total.resize_with(self.columns.len(), Profile::default);
         for ((total, next), watch) in total.iter_mut().zip(next).zip(&self.columns) {
-            total.numbers.merge(&next.numbers, watch.limits.0);
-            total.words.merge(&next.words, watch.limits.1);
+            if next.present() + next.gaps > 0 {
+                total.last_word = next.last_word.take();
+            }
+            total.numbers.merge(&mut next.numbers, watch.limits.0);
+            total.words.merge(&mut next.words, watch.limits.1);
             for (flag, many) in
                 [(&watch.many_numbers, total.numbers.many), (&watch.many_words, total.words.many)]
             {
@@ -210,9 +216,7 @@ impl Surveyor {
                     flag.store(true, Relaxed);
                 }
             }
-            if next.present() + next.gaps > 0 {
-                total.last_word.clone_from(&next.last_word);
-            }
+
             total.gaps += next.gaps;
             total.sum += next.sum;
             total.trend = total.trend.max(next.trend);
