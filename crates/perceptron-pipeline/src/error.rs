@@ -22,6 +22,9 @@ pub enum Error {
         /// Why.
         cause: perceptron_core::ErrorKind,
     },
+    /// Separability could not be checked, or its hyperplanes not be made a model.
+    #[error(transparent)]
+    Separability(#[from] crate::separability::Error),
     /// Options are out of range, or do not go together.
     #[error("{0}")]
     Options(String),

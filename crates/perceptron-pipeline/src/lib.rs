@@ -16,6 +16,7 @@ mod error;
 mod file;
 mod history;
 mod landmarks;
+mod lead;
 mod metrics;
 mod options;
 mod parallel;

@@ -5,7 +5,7 @@ use std::ops::Range;
 use perceptron_core::{
     Checkpoint, Dense, DynClassifier, DynModel, DynPerceptron, ErrorKind, Shape,
 };
-use perceptron_data::{Batch, Features, Label, Options, Reader, Schema, Source};
+use perceptron_data::{Batch, Dataset, Features, Label, Options, Reader, Schema, Source};
 
 use crate::{
     History, Landmarks, Metrics,
@@ -216,7 +216,7 @@ impl Pipeline {
     }
 
     /// Refuses rows that a caller has put together wrongly.
-    fn admit(&self, features: Features<'_>) -> Result<()> {
+    pub(crate) fn admit(&self, features: Features<'_>) -> Result<()> {
         let expected = self.schema.width();
         let kind = match features {
             Features::Dense(Dense { width, .. }) if width != expected => {
@@ -241,7 +241,7 @@ impl Pipeline {
     }
 
     /// About how many multiplications a row costs.
-    fn cost(&self, features: Features<'_>) -> usize {
+    pub(crate) fn cost(&self, features: Features<'_>) -> usize {
         let planes = self.model.shape().planes();
         match &self.landmarks {
             Some(landmarks) => landmarks.count() * (self.schema.width() + 64 + planes),
@@ -251,6 +251,12 @@ impl Pipeline {
 }
 
 impl Error {
+    /// Names the file and the line, if a row of `data` was at fault.
+    #[must_use]
+    pub fn in_dataset(self, data: &Dataset) -> Self {
+        self.placed(|row| data.origin(row))
+    }
+
     /// Names the file and the line, if a row of `batch` was at fault.
     #[must_use]
     pub fn in_batch(self, source: &Source, batch: &Batch<'_>) -> Self {

@@ -4,13 +4,17 @@
 //! hyperplane with rounding-error bounds on every row, a witness against one in exact arithmetic.
 //! The answer is about the `f32` values given. Lengths are those of Novikoff's theorem: every row
 //! has a constant 1 appended, so the bias counts in the length of the weights.
+//!
+//! [`check_dataset`] asks it of each class of a data set, and can make the answer a model.
 
 mod bounds;
+mod dataset;
 mod exact;
 mod search;
 mod solver;
 mod tableau;
 
+pub use dataset::{Findings, check_dataset};
 use perceptron_core::{Dense, DynModel};
 
 /// The most features that [`check`] takes.
@@ -157,11 +161,34 @@ pub enum Error {
 /// # Ok::<(), perceptron_pipeline::separability::Error>(())
 /// ```
 pub fn check(rows: Dense<'_>, positive: &[bool]) -> Result<Verdict, Error> {
-    let (problem, width) = (Problem::new(rows, positive)?, rows.width);
-    if width > MAX_WIDTH || (positive.len().min(width) as u64).pow(2) * width as u64 > MAX_WORK {
-        return Err(Error::TooLarge { rows: positive.len(), width });
-    }
+    let problem = Problem::new(rows, positive)?;
+    check_size(positive.len(), rows.width)?;
     Ok(search::decide(problem))
+}
+
+fn check_size(rows: usize, width: usize) -> Result<(), Error> {
+    if width > MAX_WIDTH || (rows.min(width) as u64).pow(2) * width as u64 > MAX_WORK {
+        return Err(Error::TooLarge { rows, width });
+    }
+    Ok(())
+}
+
+/// The planes as `f32` models: first as they are, then centred on the row nearest to each.
+///
+/// About such a row, the bias is tiny and large offsets cancel exactly.
+fn roundings<'a>(
+    planes: &[&Separation],
+    rows: impl Iterator<Item = &'a [f32]> + Clone,
+) -> impl Iterator<Item = DynModel> {
+    let weights: Vec<_> =
+        planes.iter().flat_map(|plane| &plane.weights).map(|&w| w as f32).collect();
+    let nearest = planes.iter().filter_map(move |plane| {
+        rows.clone().min_by(|a, b| plane.score(a).abs().total_cmp(&plane.score(b).abs()))
+    });
+    [None].into_iter().chain(nearest.map(Some)).filter_map(move |centre| {
+        let bias = |plane: &&Separation| centre.map_or(plane.bias, |row| plane.score(row)) as f32;
+        DynModel::new(&weights, &planes.iter().map(bias).collect::<Vec<_>>(), centre).ok()
+    })
 }
 
 impl Separation {
@@ -174,21 +201,14 @@ impl Separation {
     /// [`Error::TooNarrow`] if `f32` cannot hold it, or as [`check`] for unfit rows.
     pub fn to_model(&self, rows: Dense<'_>, positive: &[bool]) -> Result<DynModel, Error> {
         let problem = Problem::new(Dense { width: self.weights.len(), ..rows }, positive)?;
-        let weights: Vec<_> = self.weights.iter().map(|&w| w as f32).collect();
-        let score = |row: &[f32]| {
-            row.iter().zip(&self.weights).map(|(&x, w)| f64::from(x) * w).sum::<f64>() + self.bias
-        };
-        // About the row nearest the hyperplane, the bias is tiny and large offsets cancel exactly.
-        let all = (0..positive.len()).map(|i| problem.row(i));
-        let nearest = all.min_by(|a, b| score(a).abs().total_cmp(&score(b).abs()));
         let mut predicted = vec![false; positive.len()];
-        let faultless = |centre: Option<&[f32]>| {
-            let bias = centre.map_or(self.bias, score) as f32;
-            let model = DynModel::new(&weights, &[bias], centre).ok()?;
-            model.predict_all(rows, &mut predicted).ok()?;
-            (predicted == positive).then_some(model)
-        };
-        [None, nearest].into_iter().find_map(faultless).ok_or(Error::TooNarrow)
+        roundings(&[self], (0..positive.len()).map(|i| problem.row(i)))
+            .find(|model| model.predict_all(rows, &mut predicted).is_ok() && predicted == positive)
+            .ok_or(Error::TooNarrow)
+    }
+
+    fn score(&self, row: &[f32]) -> f64 {
+        row.iter().zip(&self.weights).map(|(&x, w)| f64::from(x) * w).sum::<f64>() + self.bias
     }
 
     fn new(problem: Problem<'_>, mut weights: Vec<f64>, margin: f64, ceiling: f64) -> Self {

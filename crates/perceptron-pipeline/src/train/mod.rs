@@ -288,7 +288,7 @@ impl Run<'_> {
 }
 
 /// Room for `rows` dense rows, or a refusal past 8 GiB.
-fn dense_matrix(rows: usize, width: usize, purpose: &str) -> Result<Vec<f32>> {
+pub(crate) fn dense_matrix(rows: usize, width: usize, purpose: &str) -> Result<Vec<f32>> {
     let mut values = Vec::new();
     match rows
         .checked_mul(width)
