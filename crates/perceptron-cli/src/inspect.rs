@@ -96,7 +96,7 @@ fn weights(pipeline: &Pipeline, top: usize) -> Vec<String> {
 }
 
 /// Six significant digits.
-fn number(value: f64) -> String {
+pub(crate) fn number(value: f64) -> String {
     let rounded = format!("{value:.5e}");
     if value == 0.0 || (1e-4..1e9).contains(&value.abs()) {
         rounded.parse().unwrap_or(value).to_string()

@@ -1,10 +1,12 @@
 //! The `perceptron` command: arguments and reports. The learning is in the libraries.
 
+mod check;
 mod cv;
 mod data_args;
 mod evaluate;
 mod inspect;
 mod output;
+mod plot;
 mod predict;
 mod progress;
 mod report;
@@ -41,6 +43,8 @@ enum Command {
     Predict(predict::Args),
     Evaluate(evaluate::Args),
     Inspect(inspect::Args),
+    Check(check::Args),
+    Plot(plot::Args),
     /// Print a completion script for a shell
     #[command(after_help = "Example:\n  source <(perceptron completions bash)")]
     Completions {
@@ -55,6 +59,8 @@ fn run(command: Command) -> anyhow::Result<()> {
         Command::Predict(args) => args.run(),
         Command::Evaluate(args) => args.run(),
         Command::Inspect(args) => args.run(),
+        Command::Check(args) => args.run(),
+        Command::Plot(args) => args.run(),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Command::command(), "perceptron", &mut script);

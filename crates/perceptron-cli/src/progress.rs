@@ -62,6 +62,11 @@ pub(crate) fn reading<T>(sources: &[Source], job: impl FnOnce() -> T) -> T {
     )
 }
 
+/// Shows a spinner, for a job that cannot tell how far it has come.
+pub(crate) fn waiting<T>(title: &'static str, job: impl FnOnce() -> T) -> T {
+    watch(title, || (0, None), job)
+}
+
 /// Shows the epochs of `runs` runs.
 pub(crate) fn training<T>(
     trainer: Trainer<'_>,
