@@ -24,7 +24,7 @@ pub(crate) struct TrainingArgs {
     /// The learning algorithm
     #[arg(long, value_name = "NAME", default_value = "averaged", value_parser = one_of(ALGORITHMS.map(|algorithm| (algorithm.name(), algorithm))))]
     algorithm: Algorithm,
-    /// The epoch limit [default: about 20 when averaged, else up to 1000; fewer for large sets]
+    /// The epoch limit [default: 60 when averaged, else 1000; fewer for large sets]
     #[arg(long, value_name = "N")]
     epochs: Option<u32>,
     /// The size of an update

@@ -55,16 +55,20 @@ impl Kernel {
     /// Writes the similarity of `x` to each landmark. It is not finite where `x` is not, where
     /// the widths differ, and past the last landmark.
     pub fn similarities(self, x: &[f32], landmarks: Dense<'_>, out: &mut [f32]) {
+        self.measures(x, landmarks, out);
+        out.iter_mut().for_each(|out| *out = self.finish(*out));
+    }
+
+    /// What [`similarities`](Self::similarities) start from: squared distances for `Rbf`, else dot products.
+    pub fn measures(self, x: &[f32], landmarks: Dense<'_>, out: &mut [f32]) {
         dispatch!(math => for (index, out) in out.iter_mut().enumerate() {
             *out = match landmarks.row(index, landmarks.width) {
                 Some(landmark) if landmark.len() == x.len() => self.measure(math, x, landmark),
                 _ => f32::NAN,
             };
         });
-        out.iter_mut().for_each(|out| *out = self.finish(*out));
     }
 
-    /// The vectorised half: a dot product or a squared distance.
     #[inline(always)]
     pub(crate) fn measure(self, math: impl Arithmetic, a: &[f32], b: &[f32]) -> f32 {
         match self {

@@ -172,8 +172,8 @@ impl TrainOptions {
         let is_relative = self.algorithm == Algorithm::Averaged && self.margin.is_none();
         let (scaling, relative_margin) = match self.kernel {
             // Whitened similarities need no scaling, and their many directions leave less room for a margin.
-            Some(_) => (Scaling::None, Some(2.0)),
-            None => (self.scaling, Some(4.0)),
+            Some(_) => (Scaling::None, Some(1.0)),
+            None => (self.scaling, defaults.relative_margin),
         };
         let relative_margin = relative_margin.filter(|_| is_relative);
         DynClassifier::with_settings(

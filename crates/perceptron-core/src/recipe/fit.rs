@@ -16,13 +16,13 @@ use crate::{
 impl Keep {
     /// The default epoch limit for a set of this many rows.
     ///
-    /// An average gains little after 20 epochs or a million steps, but on a handful of rows it
+    /// An average gains little after 60 epochs or 600,000 steps, but on a handful of rows it
     /// needs a few thousand steps to forget its start.
     #[must_use]
     pub fn default_epochs(self, rows: usize) -> u32 {
         let epochs_for = |steps: usize| steps.div_ceil(rows.max(1));
         match self {
-            Self::Average => epochs_for(1_000_000).clamp(3, 20).max(epochs_for(3000)) as u32,
+            Self::Average => epochs_for(600_000).clamp(3, 60).max(epochs_for(6000)) as u32,
             Self::Pocket | Self::Last => patient_epochs(rows),
         }
     }

@@ -46,7 +46,7 @@ pub struct Settings {
     /// Default: the average.
     pub keep: Keep,
     /// Replaces the learner's rule by a margin of this many times η·mean ‖x‖², taken after
-    /// scaling and with the bias input. Default: 4.
+    /// scaling and with the bias input. Default: 8.
     pub relative_margin: Option<f32>,
     /// The most steps, from 2 to 2²⁴, that `learn` averages over: on reaching it, the past counts
     /// for half. A shorter one follows a change sooner and is noisier. Each halving touches every
@@ -58,7 +58,7 @@ impl Settings {
     pub(super) const RECOMMENDED: Self = Self {
         scaling: Scaling::Standard,
         keep: Keep::Average,
-        relative_margin: Some(4.0),
+        relative_margin: Some(8.0),
         horizon: 256,
     };
 

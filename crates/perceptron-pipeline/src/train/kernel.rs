@@ -1,7 +1,7 @@
 //! Training on the similarities to landmark rows.
 
-use perceptron_core::{DynModel, Scaling, Shape};
-use rand::{SeedableRng, seq::SliceRandom};
+use perceptron_core::{Dense, DynModel, Kernel, Scaling, Shape};
+use rand::{RngExt, SeedableRng, seq::SliceRandom};
 use rand_xoshiro::SplitMix64;
 
 use super::{Fitted, Run, dense_matrix, renumbered};
@@ -12,6 +12,8 @@ use crate::{
     parallel::fill_rows,
     part::Part,
 };
+
+const CANDIDATES_PER_LANDMARK: usize = 32;
 
 impl Run<'_> {
     pub(super) fn fit_kernel(
@@ -47,17 +49,42 @@ impl Run<'_> {
     fn landmarks(&self, kind: KernelKind, part: Part<'_>, width: usize) -> Result<Landmarks> {
         let (_, centre, scale) = self.scaling(part, width)?;
         let count = self.options.budget.min(part.len());
+        let mut random = SplitMix64::seed_from_u64(self.options.training.seed);
         let mut candidates: Vec<u32> = part.rows().map(|row| row as u32).collect();
-        let (chosen, _) = candidates
-            .partial_shuffle(&mut SplitMix64::seed_from_u64(self.options.training.seed), count);
-        let mut rows = dense_matrix(count, width, "a kernel with this --budget")?;
+        let (chosen, _) = candidates.partial_shuffle(&mut random, CANDIDATES_PER_LANDMARK * count);
+        let mut rows = dense_matrix(chosen.len(), width, "a kernel with this --budget")?;
         for (&row, out) in chosen.iter().zip(rows.chunks_mut(width)) {
             scale_row(part.features, row as usize, (&centre, &scale), out);
         }
         let gamma = (1.0 / total_variance(&rows, width)) as f32;
         let kernel = self.options.kernel_of(kind, if gamma.is_normal() { gamma } else { 1.0 });
+        let rows = far_apart(Dense { values: &rows, width }, count, &mut random);
         Ok(Landmarks { kernel, centre, scale, rows })
     }
+}
+
+/// Draws `count` of the rows, each with odds of its squared distance from those drawn before, as
+/// k-means++ does. Uniform draws would leave rare regions without a landmark.
+fn far_apart(rows: Dense<'_>, count: usize, random: &mut SplitMix64) -> Vec<f32> {
+    let mut nearest = vec![f32::MAX; rows.values.len() / rows.width];
+    let (mut distances, mut drawn, mut next) = (nearest.clone(), Vec::new(), 0);
+    for fallback in 0..count {
+        let row = &rows.values[next * rows.width..][..rows.width];
+        drawn.extend(row);
+        Kernel::Rbf { gamma: 1.0 }.measures(row, rows, &mut distances);
+        nearest
+            .iter_mut()
+            .zip(&distances)
+            .for_each(|(nearest, distance)| *nearest = nearest.min(*distance));
+        let mut rest = random.random::<f64>() * nearest.iter().map(|&d| f64::from(d)).sum::<f64>();
+        let spends_the_rest = |&distance: &f32| {
+            rest -= f64::from(distance);
+            rest < 0.0
+        };
+        // Once every distinct row is drawn, repeats do no harm.
+        next = nearest.iter().position(spends_the_rest).unwrap_or(fallback);
+    }
+    drawn
 }
 
 fn total_variance(rows: &[f32], width: usize) -> f64 {
