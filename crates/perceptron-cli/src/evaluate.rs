@@ -1,10 +1,10 @@
 //! `perceptron evaluate`
 
-use std::{fs, path::PathBuf, slice};
+use std::{fs::File, io::Read, path::PathBuf, slice};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use perceptron_data::Source;
-use perceptron_pipeline::{Metrics, Pipeline};
+use perceptron_pipeline::{Metrics, Pipeline, export::Device};
 use serde_json::json;
 
 use crate::{
@@ -13,6 +13,9 @@ use crate::{
     progress,
     report::{self, counted, field},
 };
+
+/// The most bytes read from `--checkpoint`.
+const MAX_DUMP: u64 = 1 << 28;
 
 /// Score a model on labelled rows
 #[derive(clap::Args)]
@@ -24,7 +27,7 @@ pub(crate) struct Args {
     model: PathBuf,
     /// Labelled rows: a file, or `-` for standard input
     data: PathBuf,
-    /// Score the state read off a device, in place of the model's weights
+    /// Score a device's checkpoint or flash dump, in place of the model's weights
     #[arg(long, value_name = "FILE")]
     checkpoint: Option<PathBuf>,
     #[command(flatten)]
@@ -35,18 +38,26 @@ pub(crate) struct Args {
 
 impl Args {
     pub(crate) fn run(self) -> Result<()> {
-        let mut pipeline = Pipeline::load(&self.model)?;
-        if let Some(path) = &self.checkpoint {
-            let bytes =
-                fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
-            pipeline =
-                pipeline.with_checkpoint(&bytes).with_context(|| path.display().to_string())?;
-        }
-        let source = Source::parse(&self.data)?;
-        let metrics = progress::reading(slice::from_ref(&source), || {
-            pipeline.evaluate(&source, &self.reading.options())
+        let pipeline = Pipeline::load(&self.model)?;
+        let open = |path: &PathBuf| {
+            let mut bytes = Vec::new();
+            File::open(path)
+                .and_then(|file| file.take(MAX_DUMP + 1).read_to_end(&mut bytes))
+                .with_context(|| format!("cannot read {}", path.display()))?;
+            ensure!(
+                bytes.len() as u64 <= MAX_DUMP,
+                "{} is over 256 MiB: dump only the checkpoints' region",
+                path.display()
+            );
+            Device::open(pipeline.clone(), &bytes).with_context(|| path.display().to_string())
+        };
+        let device = self.checkpoint.as_ref().map(open).transpose()?;
+        let (source, options) = (Source::parse(&self.data)?, self.reading.options());
+        let metrics = progress::reading(slice::from_ref(&source), || match &device {
+            Some(device) => device.evaluate(&source, &options),
+            None => pipeline.evaluate(&source, &options),
         })?;
-        let classes = pipeline.schema().classes();
+        let classes = device.as_ref().map_or(pipeline.schema().classes(), Device::classes);
         let more = || json!({ "classes": classes, "unseen_labels": metrics.unseen_labels(), "unlabelled": metrics.unlabelled(), "gaps": metrics.gaps() });
         self.report.print(
             || text(classes, &metrics),

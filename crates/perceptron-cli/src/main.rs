@@ -4,6 +4,7 @@ mod check;
 mod cv;
 mod data_args;
 mod evaluate;
+mod export;
 mod inspect;
 mod output;
 mod plot;
@@ -45,6 +46,7 @@ enum Command {
     Inspect(inspect::Args),
     Check(check::Args),
     Plot(plot::Args),
+    Export(export::Args),
     /// Print a completion script for a shell
     #[command(after_help = "Example:\n  source <(perceptron completions bash)")]
     Completions {
@@ -61,6 +63,7 @@ fn run(command: Command) -> anyhow::Result<()> {
         Command::Inspect(args) => args.run(),
         Command::Check(args) => args.run(),
         Command::Plot(args) => args.run(),
+        Command::Export(args) => args.run(),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Command::command(), "perceptron", &mut script);

@@ -13,6 +13,7 @@
 mod atomic;
 mod calibrate;
 mod error;
+pub mod export;
 mod file;
 mod history;
 mod landmarks;

@@ -2,9 +2,7 @@
 
 use std::ops::Range;
 
-use perceptron_core::{
-    Checkpoint, Dense, DynClassifier, DynModel, DynPerceptron, ErrorKind, Shape,
-};
+use perceptron_core::{Dense, DynClassifier, DynModel, ErrorKind, Shape};
 use perceptron_data::{Batch, Dataset, Features, Label, Options, Reader, Schema, Source};
 
 use crate::{
@@ -81,35 +79,6 @@ impl Pipeline {
             .collect()
     }
 
-    /// The same columns and labels, with the state that a device has gone on to learn.
-    ///
-    /// A class that the device has added is called `class N`.
-    pub fn with_checkpoint(mut self, bytes: &[u8]) -> Result<Self> {
-        let or_other = |error: perceptron_core::Error| {
-            if error.kind() == ErrorKind::OtherCheckpoint { Ok(()) } else { Err(error) }
-        };
-        (self.model, self.learner) = match DynClassifier::load(bytes) {
-            Ok(learner) => (learner.model(), Some(learner)),
-            Err(error) => {
-                (or_other(error).and_then(|()| DynPerceptron::load(bytes))?.model(), None)
-            }
-        };
-        let shape = self.model.shape();
-        if self.landmarks.is_some()
-            || shape.width() != self.schema.width()
-            || shape.classes() < self.schema.classes().len()
-        {
-            return Err(Error::Core(ErrorKind::OtherCheckpoint.into()));
-        }
-        for class in self.schema.classes().len()..shape.classes() {
-            if self.schema.add_class(&format!("class {class}"))? as usize != class {
-                return Err(Error::Core(ErrorKind::OtherCheckpoint.into()));
-            }
-        }
-        self.history = None;
-        Ok(self)
-    }
-
     /// The class of one row of features, as a position in the schema's classes.
     pub fn predict_one(&self, x: &[f32]) -> Result<usize> {
         let classes = self.predict(Features::Dense(Dense { values: x, width: x.len() }))?;
@@ -151,11 +120,20 @@ impl Pipeline {
 
     /// Scores a labelled file in constant memory.
     pub fn evaluate(&self, source: &Source, options: &Options) -> Result<Metrics> {
+        self.evaluate_by(source, options, |features| self.predict(features))
+    }
+
+    pub(crate) fn evaluate_by(
+        &self,
+        source: &Source,
+        options: &Options,
+        predict: impl Fn(Features<'_>) -> Result<Vec<u32>>,
+    ) -> Result<Metrics> {
         let mut reader = Reader::open_labelled(&self.schema, source, options)?;
         let mut metrics = Metrics::new(self.schema.classes().len());
         while let Some(batch) = reader.next_batch()? {
             let predicted =
-                self.predict(batch.features()).map_err(|error| error.in_batch(source, &batch))?;
+                predict(batch.features()).map_err(|error| error.in_batch(source, &batch))?;
             for (label, predicted) in batch.labels().zip(predicted) {
                 match label {
                     Label::Known(class) => metrics.add(class, predicted),
