@@ -13,8 +13,9 @@ use crate::{
 /// A size chosen at run time. Classes are labelled by index.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Dynamic {
-    width: usize,
-    planes: usize,
+    // Narrow, so that the compiler sees that offsets into the weights and rows cannot overflow.
+    width: u32,
+    planes: u32,
 }
 
 /// 1 GiB of `f32`: far above real models, and low enough to refuse a mistake before allocating.
@@ -32,11 +33,11 @@ impl Shape for Dynamic {
     type Values<T> = [T];
     #[inline(always)]
     fn width(self) -> usize {
-        self.width
+        self.width as usize
     }
     #[inline(always)]
     fn planes(self) -> usize {
-        self.planes
+        self.planes as usize
     }
 }
 
@@ -45,9 +46,17 @@ impl Storage for Dynamic {
     type Matrix<T: Element> = Aligned<T>;
     type PerPlane<T: Element> = Aligned<T>;
 
+    const FIXED: Option<(usize, usize)> = None;
+
+    #[inline(always)]
+    fn known<const LEAST: usize, const MOST: usize>(self) -> Self {
+        let width = LEAST as u32 + ((self.width - LEAST as u32) & (MOST - LEAST) as u32);
+        Self { width, planes: 1 }
+    }
+
     #[inline(always)]
     fn stride(self) -> usize {
-        (self.width + LANES - 1) & !(LANES - 1)
+        (self.width() + LANES - 1) & !(LANES - 1)
     }
 
     #[inline(always)]
@@ -72,7 +81,7 @@ impl Storage for Dynamic {
             allowed,
             "from 1 to 2^28",
         )?;
-        Ok(Self { width, planes })
+        Ok(Self { width: width as u32, planes: planes as u32 })
     }
 }
 

@@ -6,6 +6,7 @@ use crate::{
     Binary, Epoch, Error, ErrorKind, Fixed, Label, Model, Multi, Outcome, Report, Row, Rows, Rule,
     Samples, Shape, Training,
     error::{check_finite, check_index, check_not_negative},
+    narrow::{Known, specialise},
     planes::{Planes, Scores, View},
     row::Features,
     rows::Table,
@@ -222,6 +223,22 @@ pub(crate) struct Working<'a, S> {
 }
 
 impl<S: Shape> Working<'_, S> {
+    /// Calls `body` with this learner, as the compiler knows it.
+    #[inline(always)]
+    pub(crate) fn with_known<R, const STRIDE: usize>(
+        self,
+        known: Known<S, STRIDE>,
+        body: impl FnOnce(Working<'_, S>) -> R,
+    ) -> R {
+        let (stepper, taught) =
+            (Stepper { is_plain: known.is_plain(), ..self.stepper }, self.taught);
+        known.with_planes(
+            self.planes,
+            #[inline(always)]
+            |planes| body(Working { stepper, planes, taught }),
+        )
+    }
+
     /// Learns from one sample.
     #[inline(always)]
     pub(crate) fn step(
@@ -258,9 +275,10 @@ struct Fitting<'a, S: Shape, T, L> {
 
 impl<S: Shape, T: Table, L: Label> Trainee for Fitting<'_, S, T, L> {
     fn epoch(&mut self, pass: &mut Pass<'_>) -> Result<(), Error> {
-        dispatch!(math => {
-            let (set, width) = (self.set, self.learner.shape().width());
-            let mut learner = self.learner.working();
+        let (set, shape) = (self.set, self.learner.shape());
+        let is_plain = self.learner.stepper.can_be_plain() && !set.is_weighted;
+        specialise!(S, T::Features, shape, is_plain, (math, known) => self.learner.working().with_known(known, #[inline(always)] |mut learner| {
+            let (set, width) = ({ set }, known.0.width());
             pass.each(
                 #[inline(always)] |row| set.prefetch(row, width),
                 #[inline(always)] |row| {
@@ -268,7 +286,7 @@ impl<S: Shape, T: Table, L: Label> Trainee for Fitting<'_, S, T, L> {
                     learner.step(math, (x, class), #[inline(always)] || set.weight(row, class), |_, _| ())
                 },
             )
-        })
+        }))
     }
 
     fn is_right(&mut self) -> bool {

@@ -59,6 +59,7 @@ mod planes;
 mod probability;
 mod scaling;
 
+mod narrow;
 mod rule;
 mod train;
 

@@ -8,7 +8,7 @@ use crate::{
     rows::Table,
     samples::Set,
     shape::Buffer,
-    vector::{Arithmetic, dispatch},
+    vector::dispatch,
 };
 
 /// A trained linear model, which only predicts: `score = w·(x − centre) + b`.
@@ -191,28 +191,23 @@ impl<S: Shape> Model<S> {
     ) -> Result<(), Error> {
         let rows = rows.checked(self.shape())?;
         check_length("places for classes", rows.count(), classes.len())?;
-        dispatch!(math => self.predict_rows(math, rows, classes))
+        self.predict_rows(rows, classes)
     }
 
-    #[inline(always)]
-    fn predict_rows<L: Label>(
-        &self,
-        math: impl Arithmetic,
-        rows: impl Table,
-        classes: &mut [L],
-    ) -> Result<(), Error> {
-        let (planes, centre, taught) = (self.planes.view(), self.centre(), self.taught.flat());
-        let width = self.shape().width();
-        let ahead = 1 + 1024 / width;
-        for (row, class) in classes.iter_mut().enumerate() {
-            if let Some(later) = rows.row(row + ahead, width) {
-                later.prefetch();
+    fn predict_rows<T: Table, L: Label>(&self, rows: T, classes: &mut [L]) -> Result<(), Error> {
+        let taught =
+            Some(self.taught.flat()).filter(|taught| taught.contains(&false)).unwrap_or_default();
+        let ahead = 1 + 1024 / self.shape().width();
+        dispatch!(math => {
+            let (planes, centre, width) = (self.planes.view(), self.centre(), self.shape().width());
+            for (row, class) in classes.iter_mut().enumerate() {
+                rows.prefetch(row + ahead, width);
+                let x = self.admit(rows.row(row, width).ok_or(ErrorKind::NoRows)?)?;
+                let scores = Linear { planes, math, x, centre };
+                *class = L::from_index(scores.predict(taught).map_err(|kind| kind.at(row))?);
             }
-            let x = self.admit(rows.row(row, width).ok_or(ErrorKind::NoRows)?)?;
-            let scores = Linear { planes, math, x, centre };
-            *class = L::from_index(scores.predict(taught).map_err(|kind| kind.at(row))?);
-        }
-        Ok(())
+            Ok(())
+        })
     }
 
     /// The score of each weight vector, written to `scores`.

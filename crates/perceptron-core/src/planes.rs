@@ -1,13 +1,11 @@
 //! Weight vectors with their biases, and the scores that they give.
 
-use core::hint::select_unpredictable;
-
 use crate::{
     ErrorKind, Shape,
     error::check_finite,
     row::Features,
     shape::Buffer,
-    vector::{Arithmetic, CentredProduct, Product},
+    vector::{Arithmetic, CentredProduct, Product, Race},
 };
 
 /// One weight vector and one bias for each plane.
@@ -29,12 +27,22 @@ impl<S: Shape> Planes<S> {
 
     #[inline(always)]
     pub(crate) fn view(&self) -> View<S, &[f32]> {
-        View { shape: self.shape, weights: self.weights.flat(), bias: self.bias.flat() }
+        View {
+            shape: self.shape,
+            stride: self.shape.stride(),
+            weights: self.weights.flat(),
+            bias: self.bias.flat(),
+        }
     }
 
     #[inline(always)]
     pub(crate) fn view_mut(&mut self) -> View<S, &mut [f32]> {
-        View { shape: self.shape, weights: self.weights.flat_mut(), bias: self.bias.flat_mut() }
+        View {
+            shape: self.shape,
+            stride: self.shape.stride(),
+            weights: self.weights.flat_mut(),
+            bias: self.bias.flat_mut(),
+        }
     }
 
     /// Each weight vector, without its padding.
@@ -67,6 +75,7 @@ impl<S: Shape> Planes<S> {
 #[derive(Clone, Copy)]
 pub(crate) struct View<S, B> {
     pub(crate) shape: S,
+    pub(crate) stride: usize,
     pub(crate) weights: B,
     pub(crate) bias: B,
 }
@@ -74,13 +83,13 @@ pub(crate) struct View<S, B> {
 impl<S: Shape> View<S, &mut [f32]> {
     #[inline(always)]
     pub(crate) fn as_ref(&self) -> View<S, &[f32]> {
-        View { shape: self.shape, weights: self.weights, bias: self.bias }
+        View { shape: self.shape, stride: self.stride, weights: self.weights, bias: self.bias }
     }
 
     /// `w += step·x` and `b += step`, for one plane.
     #[inline(always)]
     pub(crate) fn add(&mut self, math: impl Arithmetic, plane: usize, step: f32, x: impl Features) {
-        let stride = self.shape.stride();
+        let stride = self.stride;
         let w = self.weights.get_mut(plane * stride..).and_then(|rest| rest.get_mut(..stride));
         if let (Some(w), Some(b)) = (w, self.bias.get_mut(plane)) {
             x.add_to(math, w, self.shape.width(), step);
@@ -90,16 +99,24 @@ impl<S: Shape> View<S, &mut [f32]> {
 }
 
 impl<'a, S: Shape> View<S, &'a [f32]> {
-    /// One plane's weights, with their padding.
+    /// The weights, with their padding, and the biases of `COUNT` planes from `first`.
+    #[inline(always)]
+    pub(crate) fn several<const COUNT: usize>(
+        self,
+        first: usize,
+    ) -> Option<(&'a [f32], &'a [f32; COUNT])> {
+        let (stride, bias) = (self.stride, self.bias.get(first..)?.first_chunk()?);
+        Some((self.weights.get(first * stride..)?.get(..COUNT * stride)?, bias))
+    }
+
     #[inline(always)]
     pub(crate) fn vector(self, plane: usize) -> &'a [f32] {
-        let stride = self.shape.stride();
-        self.weights.get(plane * stride..).and_then(|rest| rest.get(..stride)).unwrap_or_default()
+        self.several::<1>(plane).map_or(&[], |(w, _)| w)
     }
 
     #[inline(always)]
     pub(crate) fn bias(self, plane: usize) -> f32 {
-        self.bias.get(plane).copied().unwrap_or(0.0)
+        self.bias.one(plane)
     }
 
     /// The scores `w·x + b`.
@@ -115,12 +132,6 @@ pub(crate) trait Scores: Copy {
 
     fn one(self, plane: usize) -> f32;
 
-    /// The scores of four planes from `first`.
-    #[inline(always)]
-    fn four(self, first: usize) -> [f32; 4] {
-        [self.one(first), self.one(first + 1), self.one(first + 2), self.one(first + 3)]
-    }
-
     #[inline(always)]
     fn write(self, scores: &mut [f32]) {
         for (plane, score) in scores.iter_mut().enumerate() {
@@ -128,33 +139,38 @@ pub(crate) trait Scores: Copy {
         }
     }
 
-    /// The best of the `eligible` classes, with its score; a tie goes to the later class.
-    /// Then the score of `class`, which is NaN if any score is not finite.
+    /// The best of all the planes but one.
     #[inline(always)]
-    fn best(self, eligible: impl Fn(usize) -> bool, class: usize) -> (Option<usize>, f32, f32) {
-        let mut race = Race { leader: usize::MAX, best: f32::NEG_INFINITY, own: 0.0, poison: 0.0 };
-        let mut plane = 0;
-        while cfg!(feature = "simd") && plane + 4 <= self.planes() {
-            for score in self.four(plane) {
-                race.enter(plane, score, eligible(plane), class);
-                plane += 1;
-            }
-        }
-        for plane in plane..self.planes() {
-            race.enter(plane, self.one(plane), eligible(plane), class);
-        }
-        ((race.leader != usize::MAX).then_some(race.leader), race.best, race.own + race.poison)
+    fn race(self, apart: usize) -> Race {
+        Race::among(
+            self.planes(),
+            apart,
+            |_| true,
+            #[inline(always)]
+            |plane| self.one(plane),
+        )
     }
 
-    /// The class with the best score among those taught.
+    /// The class with the best score among those taught. No marks at all stand for all taught.
     #[inline(always)]
     fn predict(self, taught: &[bool]) -> Result<usize, ErrorKind> {
         if self.planes() == 1 {
             return Ok(usize::from(check_finite(self.one(0))? >= 0.0));
         }
-        let (class, _, poison) = self.best(|class| taught.get(class) == Some(&true), usize::MAX);
-        check_finite(poison)?;
-        class.ok_or(ErrorKind::Untaught)
+        let race = if cfg!(feature = "simd") && !taught.contains(&false) {
+            self.race(usize::MAX)
+        } else {
+            let is_taught = |class| taught.get(class) != Some(&false);
+            Race::among(
+                self.planes(),
+                usize::MAX,
+                is_taught,
+                #[inline(always)]
+                |plane| self.one(plane),
+            )
+        };
+        check_finite(race.apart)?;
+        if race.leader == usize::MAX { Err(ErrorKind::Untaught) } else { Ok(race.leader) }
     }
 
     /// How the true `class` fares against its best rival.
@@ -163,8 +179,8 @@ pub(crate) trait Scores: Copy {
         if self.planes() == 1 {
             return Contest { class, rival: class ^ 1, lead: signed(self.one(0), class) };
         }
-        let (rival, best, own) = self.best(|rival| rival != class, class);
-        Contest { class, rival: rival.unwrap_or(class), lead: own - best }
+        let race = self.race(class);
+        Contest { class, rival: race.leader, lead: race.apart - race.best }
     }
 }
 
@@ -184,25 +200,12 @@ impl Scores for &[f32] {
 /// `y·value`, where y is −1 for class 0 and +1 for class 1.
 #[inline(always)]
 pub(crate) fn signed(value: f32, class: usize) -> f32 {
-    f32::from_bits(value.to_bits() ^ ((class as u32 ^ 1) << 31))
-}
-
-struct Race {
-    leader: usize,
-    best: f32,
-    own: f32,
-    /// Zero until a score is not finite, then NaN.
-    poison: f32,
-}
-
-impl Race {
-    #[inline(always)]
-    fn enter(&mut self, plane: usize, score: f32, eligible: bool, class: usize) {
-        let ahead = eligible & (score >= self.best);
-        self.leader = select_unpredictable(ahead, plane, self.leader);
-        self.best = select_unpredictable(ahead, score, self.best);
-        self.own = select_unpredictable(plane == class, score, self.own);
-        self.poison += score * 0.0;
+    // The same result: a host multiplies sooner than it moves bits, and a chip may have no FPU.
+    if cfg!(feature = "simd") {
+        const SIGNS: &[f32; 2] = &[-1.0, 1.0];
+        value * SIGNS[class & 1]
+    } else {
+        f32::from_bits(value.to_bits() ^ ((class as u32 ^ 1) << 31))
     }
 }
 
@@ -219,13 +222,15 @@ impl Contest {
     /// Whether the rival would be predicted.
     #[inline(always)]
     pub(crate) fn is_mistake(self) -> bool {
-        (self.lead < 0.0) | ((self.lead == 0.0) & (self.rival > self.class))
+        // A later rival also wins a tie: then the bound is the least `f32` above 0.
+        self.lead < f32::from_bits(u32::from(self.rival > self.class))
     }
 
     /// The perceptron criterion.
     #[inline(always)]
     pub(crate) fn loss(self) -> f32 {
-        if self.lead < 0.0 { -self.lead } else { 0.0 }
+        let loss = -self.lead;
+        if loss > 0.0 { loss } else { 0.0 }
     }
 }
 
@@ -246,36 +251,45 @@ impl<S: Shape, A: Arithmetic, X: Features> Scores for Linear<'_, S, A, X> {
 
     #[inline(always)]
     fn one(self, plane: usize) -> f32 {
-        let w = self.planes.vector(plane);
+        let Some((w, &[b])) = self.planes.several(plane) else { return f32::NAN };
         let sum = match self.centre {
             Some(centre) => self.math.sum::<CentredProduct, 3>([w, self.x.values(), centre]),
             None => self.x.dot(self.math, w),
         };
-        sum + self.planes.bias(plane)
+        sum + b
     }
 
     #[inline(always)]
-    fn four(self, first: usize) -> [f32; 4] {
-        if X::SPARSE || self.centre.is_some() {
-            let mut scores = [0.0; 4];
-            for (plane, score) in (first..).zip(&mut scores) {
-                *score = self.one(plane);
-            }
-            return scores;
+    fn race(self, apart: usize) -> Race {
+        if cfg!(feature = "simd") && !X::SPARSE && self.centre.is_none() && self.planes() >= 4 {
+            self.math.race(
+                self.planes(),
+                apart,
+                #[inline(always)]
+                |first| self.four(first),
+            )
+        } else {
+            Race::among(
+                self.planes(),
+                apart,
+                |_| true,
+                #[inline(always)]
+                |plane| self.one(plane),
+            )
         }
-        let (planes, x) = (self.planes, self.x.values());
-        let [a, b, c, d] = [first, first + 1, first + 2, first + 3];
-        let sums = self.math.sum4::<Product, 2>([
-            [planes.vector(a), x],
-            [planes.vector(b), x],
-            [planes.vector(c), x],
-            [planes.vector(d), x],
-        ]);
-        [
-            sums[0] + planes.bias(a),
-            sums[1] + planes.bias(b),
-            sums[2] + planes.bias(c),
-            sums[3] + planes.bias(d),
-        ]
+    }
+}
+
+impl<S: Shape, A: Arithmetic, X: Features> Linear<'_, S, A, X> {
+    /// The scores of four planes, for a dense row without a centre.
+    #[inline(always)]
+    fn four(self, first: usize) -> [f32; 4] {
+        let Some((w, bias)) = self.planes.several::<4>(first) else { return [f32::NAN; 4] };
+        let (stride, x) = (self.planes.stride, self.x.values());
+        let (a, w) = w.split_at(stride);
+        let (b, w) = w.split_at(stride);
+        let (c, d) = w.split_at(stride);
+        let sums = self.math.sum4::<Product, 2>([[a, x], [b, x], [c, x], [d, x]]);
+        [sums[0] + bias[0], sums[1] + bias[1], sums[2] + bias[2], sums[3] + bias[3]]
     }
 }

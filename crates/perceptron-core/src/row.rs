@@ -3,7 +3,7 @@
 use crate::{
     ErrorKind, Fixed, Label, Shape,
     error::check_length,
-    vector::{Arithmetic, CentredProduct, LANES, prefetch},
+    vector::{Arithmetic, CentredProduct, LANES, sum_lanes},
 };
 
 /// One row, given by its non-zero features. Indices past a model's width carry no weight.
@@ -93,22 +93,6 @@ pub trait Features: Copy {
     fn with_values<'b>(self, values: &'b [f32]) -> Self::With<'b>
     where
         Self: 'b;
-
-    /// Asks for the row to be brought into the cache.
-    #[inline(always)]
-    fn prefetch(self) {
-        prefetch_slice(self.values());
-    }
-}
-
-#[inline(always)]
-fn prefetch_slice<T>(values: &[T]) {
-    let (mut line, end) = (values.as_ptr(), values.as_ptr_range().end);
-    while line < end {
-        prefetch(line);
-        line = line.wrapping_byte_add(64);
-    }
-    prefetch(end.wrapping_sub(1));
 }
 
 impl Features for &[f32] {
@@ -168,19 +152,20 @@ impl Features for &[f32] {
         out: &'b mut [f32],
     ) -> &'b [f32] {
         math.map::<CentredProduct, 3>(out, [scale, self, centre]);
-        out.get(..self.len()).unwrap_or_default()
+        // With its padding, where there is any, so that it is read back in whole vectors.
+        out.get(..self.len().next_multiple_of(LANES).min(out.len())).unwrap_or_default()
     }
 }
 
 impl SparseRow<'_> {
     /// Sums `term` of each entry in the lane that the dense sum would give it.
     #[inline(always)]
-    fn sum(self, math: impl Arithmetic, term: impl Fn(usize, f32) -> f32) -> f32 {
+    fn sum(self, term: impl Fn(usize, f32) -> f32) -> f32 {
         let mut lanes = [0.0; LANES];
         for (index, value) in self.entries() {
             lanes[index % LANES] += term(index, value);
         }
-        math.sum_lanes(lanes)
+        sum_lanes(lanes, LANES)
     }
 }
 
@@ -210,14 +195,14 @@ impl Features for SparseRow<'_> {
     }
 
     #[inline(always)]
-    fn dot(self, math: impl Arithmetic, w: &[f32]) -> f32 {
+    fn dot(self, _: impl Arithmetic, w: &[f32]) -> f32 {
         // Multiplying by zero, not skipping, lets a NaN past the width show.
-        self.sum(math, |index, value| w.get(index).copied().unwrap_or(0.0) * value)
+        self.sum(|index, value| w.get(index).copied().unwrap_or(0.0) * value)
     }
 
     #[inline(always)]
-    fn squared_norm(self, math: impl Arithmetic, width: usize) -> f32 {
-        self.sum(math, |index, value| if index < width { value * value } else { 0.0 })
+    fn squared_norm(self, _: impl Arithmetic, width: usize) -> f32 {
+        self.sum(|index, value| if index < width { value * value } else { 0.0 })
     }
 
     #[inline(always)]
@@ -251,11 +236,5 @@ impl Features for SparseRow<'_> {
         }
         // Indices ascend, so entries that did not fit lie past the width.
         out.get(..self.values.len()).unwrap_or(out)
-    }
-
-    #[inline(always)]
-    fn prefetch(self) {
-        prefetch_slice(self.indices);
-        prefetch_slice(self.values);
     }
 }

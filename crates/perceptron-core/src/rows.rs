@@ -2,6 +2,7 @@
 
 use crate::{
     Error, ErrorKind, Fixed, Label, Row, Shape, SparseRow, error::check_length, row::Features,
+    vector::prefetch,
 };
 
 /// Rows of equal width, one after another in a slice.
@@ -41,6 +42,17 @@ pub trait Table: Copy {
     fn bytes(self) -> usize;
     /// Row `index`. Passing the shape's width lets a fixed one reach the loops as a constant.
     fn row(self, index: usize, width: usize) -> Option<Self::Features>;
+    /// Asks for a row, which need not exist, to be brought into the cache.
+    fn prefetch(self, index: usize, width: usize);
+}
+
+#[inline(always)]
+fn prefetch_run<T>(values: &[T], start: usize, len: usize) {
+    let (start, per_line) = (values.as_ptr().wrapping_add(start), 64 / size_of::<T>());
+    for line in 0..len.div_ceil(per_line) {
+        prefetch(start.wrapping_add(line * per_line));
+    }
+    prefetch(start.wrapping_add(len).wrapping_sub(1));
 }
 
 impl<'a> Table for Dense<'a> {
@@ -58,7 +70,13 @@ impl<'a> Table for Dense<'a> {
 
     #[inline(always)]
     fn row(self, index: usize, width: usize) -> Option<&'a [f32]> {
-        self.values.get(index * width..)?.get(..width)
+        let start = index.wrapping_mul(width);
+        self.values.get(start..start.wrapping_add(width))
+    }
+
+    #[inline(always)]
+    fn prefetch(self, index: usize, width: usize) {
+        prefetch_run(self.values, index.wrapping_mul(width), width);
     }
 }
 
@@ -82,6 +100,14 @@ impl<'a> Table for Sparse<'a> {
             indices: self.indices.get(start..end)?,
             values: self.values.get(start..end)?,
         })
+    }
+
+    #[inline(always)]
+    fn prefetch(self, index: usize, _: usize) {
+        if let Some(&[start, end]) = self.starts.get(index..).and_then(<[usize]>::first_chunk) {
+            prefetch_run(self.indices, start, end - start);
+            prefetch_run(self.values, start, end - start);
+        }
     }
 }
 

@@ -47,7 +47,10 @@ pub(crate) struct Stepper {
     pub(crate) rule: Rule,
     pub(crate) rate: f32,
     /// No sample with a greater lead causes an update.
-    margin: f32,
+    pub(crate) margin: f32,
+    /// Whether every sample has a weight of 1, and each that falls short causes a step of η ≤ 1.
+    /// Only loops that have tested [`Self::can_be_plain`] set it.
+    pub(crate) is_plain: bool,
 }
 
 /// A move of `size` towards a sample's class and away from its rival.
@@ -59,7 +62,8 @@ pub(crate) struct Update {
 }
 
 impl Stepper {
-    pub(crate) const CLASSIC: Self = Self { rule: Rule::Classic, rate: 1.0, margin: 0.0 };
+    pub(crate) const CLASSIC: Self =
+        Self { rule: Rule::Classic, rate: 1.0, margin: 0.0, is_plain: false };
 
     pub(crate) fn new(rule: Rule, rate: f32) -> Result<Self, ErrorKind> {
         let margin = match rule {
@@ -67,7 +71,11 @@ impl Stepper {
             Rule::Margin(margin) => check_not_negative("margin", margin)?,
             Rule::PassiveAggressive(margin) => check_positive("passive-aggressive margin", margin)?,
         };
-        Ok(Self { rule, rate: check_positive("learning rate", rate)?, margin })
+        Ok(Self { rule, rate: check_positive("learning rate", rate)?, margin, is_plain: false })
+    }
+
+    pub(crate) fn can_be_plain(self) -> bool {
+        matches!(self.rule, Rule::Classic | Rule::Margin(_)) && self.rate <= 1.0
     }
 
     /// The update that a contest calls for, if any.
@@ -80,18 +88,22 @@ impl Stepper {
         weight: impl FnOnce() -> f32,
         squared_norm: impl FnOnce() -> f32,
     ) -> Result<Option<Update>, ErrorKind> {
-        if contest.lead > self.margin && contest.lead < f32::INFINITY {
+        if contest.lead > self.margin && contest.lead <= f32::MAX {
             return Ok(None);
         }
         let lead = check_finite(contest.lead)?;
+        if self.is_plain {
+            return Ok(Some(Update { contest, size: self.rate, weight: 1.0 }));
+        }
         let weight = weight();
+        let step = self.rate * weight;
         let size = match self.rule {
-            Rule::Classic | Rule::Margin(_) => self.rate * weight,
-            Rule::ErrorDriven if contest.is_mistake() => self.rate * weight,
-            Rule::ErrorDriven => 0.0,
+            Rule::Classic | Rule::Margin(_) => step,
             Rule::PassiveAggressive(margin) => {
-                ((margin - lead) / check_finite(squared_norm())?).min(self.rate * weight)
+                ((margin - lead) / check_finite(squared_norm())?).min(step)
             }
+            Rule::ErrorDriven if contest.is_mistake() => step,
+            Rule::ErrorDriven => 0.0,
         };
         Ok((size > 0.0).then_some(Update { contest, size, weight }))
     }
@@ -116,7 +128,7 @@ impl Stepper {
         // A step of at most 1 overflows only where weight and feature both exceed 2^103, and then
         // their product would have made the score infinite.
         match update {
-            Some(update) if update.size > 1.0 && overflows(update, planes, x) => {
+            Some(update) if !self.is_plain && update.size > 1.0 && overflows(update, planes, x) => {
                 Err(ErrorKind::Overflow)
             }
             _ => Ok(update),

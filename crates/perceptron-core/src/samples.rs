@@ -3,7 +3,6 @@
 use crate::{
     Error, ErrorKind, Label, Rows, Shape,
     error::{check_index, check_length, check_not_negative, check_setting},
-    row::Features,
     rows::Table,
     vector::prefetch,
 };
@@ -58,7 +57,10 @@ impl<'a, R, L: Label> Samples<'a, R, L> {
         let Self { labels, weights, class_weights, only, .. } = self;
         let rows = self.rows.checked(shape)?;
         check_length("labels", rows.count(), labels.len())?;
-        let set = Set(Samples { rows, labels, weights, class_weights, only });
+        let is_weighted = weights.is_some()
+            || class_weights.is_some_and(|all| all.iter().any(|&weight| weight != 1.0));
+        let set =
+            Set { samples: Samples { rows, labels, weights, class_weights, only }, is_weighted };
         let most = labels.len().max(set.len());
         check_setting("number of rows", most as f32, most <= i32::MAX as usize, "below 2^31")?;
         if set.len() == 0 {
@@ -67,8 +69,8 @@ impl<'a, R, L: Label> Samples<'a, R, L> {
         if let Some(last) = only.and_then(|only| only.iter().copied().max()) {
             check_index("row", last as usize, labels.len())?;
         }
-        // The maximum is vectorised; the search for the place runs only on failure.
-        if labels.iter().fold(0, |most, label| label.index().max(most)) >= shape.classes() {
+        // Without an early exit this is vectorised; the search for the place runs only on failure.
+        if labels.iter().fold(false, |any, label| any | (label.index() >= shape.classes())) {
             for (row, label) in labels.iter().enumerate() {
                 check_index("class", label.index(), shape.classes())
                     .map_err(|kind| kind.at(row))?;
@@ -92,32 +94,35 @@ impl<'a, R, L: Label> Samples<'a, R, L> {
 
 /// Samples that have been checked against a shape.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Set<'a, T, L>(Samples<'a, T, L>);
+pub(crate) struct Set<'a, T, L> {
+    samples: Samples<'a, T, L>,
+    pub(crate) is_weighted: bool,
+}
 
 impl<'a, T: Table, L: Label> Set<'a, T, L> {
     /// The samples in use.
     #[inline]
     pub(crate) fn len(self) -> usize {
-        self.0.only.map_or(self.0.labels.len(), <[u32]>::len)
+        self.samples.only.map_or(self.samples.labels.len(), <[u32]>::len)
     }
 
     /// The rows, in use or not.
     pub(crate) fn table_len(self) -> usize {
-        self.0.labels.len()
+        self.samples.labels.len()
     }
 
     pub(crate) fn only(self) -> Option<&'a [u32]> {
-        self.0.only
+        self.samples.only
     }
 
     pub(crate) fn bytes(self) -> usize {
-        self.0.rows.bytes()
+        self.samples.rows.bytes()
     }
 
     /// The row that is in use at `position`.
     #[inline(always)]
     pub(crate) fn row_at(self, position: usize) -> usize {
-        self.0.only.and_then(|only| only.get(position)).map_or(position, |&row| row as usize)
+        self.samples.only.and_then(|only| only.get(position)).map_or(position, |&row| row as usize)
     }
 
     /// The rows in use, in order.
@@ -129,25 +134,27 @@ impl<'a, T: Table, L: Label> Set<'a, T, L> {
     /// A row's features and class. The error cannot arise for a row in use.
     #[inline(always)]
     pub(crate) fn get(self, row: usize, width: usize) -> Result<(T::Features, usize), ErrorKind> {
-        Ok((self.0.rows.row(row, width).ok_or(ErrorKind::NoRows)?, self.class(row)?))
+        Ok((self.samples.rows.row(row, width).ok_or(ErrorKind::NoRows)?, self.class(row)?))
     }
 
     #[inline(always)]
     pub(crate) fn class(self, row: usize) -> Result<usize, ErrorKind> {
-        self.0.labels.get(row).map(|label| label.index()).ok_or(ErrorKind::NoRows)
+        self.samples.labels.get(row).map(|label| label.index()).ok_or(ErrorKind::NoRows)
     }
 
     #[inline(always)]
     pub(crate) fn weight(self, row: usize, class: usize) -> f32 {
+        if !self.is_weighted {
+            return 1.0;
+        }
         let at = |weights: Option<&[f32]>, index| weights.and_then(|all| all.get(index).copied());
-        at(self.0.weights, row).unwrap_or(1.0) * at(self.0.class_weights, class).unwrap_or(1.0)
+        at(self.samples.weights, row).unwrap_or(1.0)
+            * at(self.samples.class_weights, class).unwrap_or(1.0)
     }
 
     #[inline(always)]
     pub(crate) fn prefetch(self, row: usize, width: usize) {
-        prefetch(self.0.labels.as_ptr().wrapping_add(row));
-        if let Some(features) = self.0.rows.row(row, width) {
-            features.prefetch();
-        }
+        prefetch(self.samples.labels.as_ptr().wrapping_add(row));
+        self.samples.rows.prefetch(row, width);
     }
 }

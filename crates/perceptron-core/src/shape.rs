@@ -96,6 +96,16 @@ pub trait Storage: Copy + Debug + PartialEq + Send + Sync {
     /// One value a plane.
     type PerPlane<T: Element>: Buffer<T>;
 
+    /// The width and the planes, unless they are chosen at run time.
+    const FIXED: Option<(usize, usize)>;
+
+    /// The same shape, worked out so that the compiler sees what the caller has tested: that
+    /// there is one plane, and that the width is `LEAST..=MOST`, a power of two of values.
+    #[inline(always)]
+    fn known<const LEAST: usize, const MOST: usize>(self) -> Self {
+        self
+    }
+
     /// The width with its padding, which is kept at zero.
     fn stride(self) -> usize;
 
@@ -148,6 +158,8 @@ impl<const N: usize, const P: usize, L: Label> Storage for Fixed<N, P, L> {
     type Vector<T: Element> = [[T; N]; 1];
     type Matrix<T: Element> = [[T; N]; P];
     type PerPlane<T: Element> = [[T; P]; 1];
+
+    const FIXED: Option<(usize, usize)> = Some((N, P));
 
     #[inline(always)]
     fn stride(self) -> usize {

@@ -51,7 +51,8 @@ fn golden_learner() {
 
 #[test]
 fn golden_recipe() {
-    let mut recipe = Classifier::<1>::new();
+    let settings = Settings { relative_margin: Some(4.0), ..Settings::default() };
+    let mut recipe: Classifier<1> = Recipe::with_settings(Perceptron::new(), settings).unwrap();
     let once = Training { order: Order::Given, epochs: Some(1), ..Training::default() };
     recipe.fit(&[[8.0], [12.0]], &[false, true], once).unwrap();
     let lag = 2_f32.powi(-28);

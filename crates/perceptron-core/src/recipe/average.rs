@@ -24,6 +24,7 @@ pub(crate) struct Averaging<'a, S> {
     pub(crate) lag: View<S, &'a mut [f32]>,
     pub(crate) steps: u32,
     pub(crate) horizon: u32,
+    pub(crate) is_on: bool,
 }
 
 impl<S: Shape> Averaging<'_, S> {
@@ -35,8 +36,11 @@ impl<S: Shape> Averaging<'_, S> {
         update: Option<Update>,
         x: impl Features,
     ) {
+        if !self.is_on {
+            return;
+        }
         if let Some(update) = update {
-            update.times(self.steps as f32 * STEP).apply(math, &mut self.lag, x);
+            update.times(self.steps as i32 as f32 * STEP).apply(math, &mut self.lag, x);
         }
         self.steps += 1;
         if self.steps >= self.horizon {

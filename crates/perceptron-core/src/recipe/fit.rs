@@ -2,9 +2,16 @@
 
 use core::ops::ControlFlow;
 
-use super::{Keep, Recipe, average::MAX_HORIZON, pocket::Pocket, scaled};
+use super::{
+    Keep, Recipe, Running,
+    average::{Averaging, MAX_HORIZON},
+    pocket::Pocket,
+    scaled,
+};
 use crate::{
     Epoch, Error, Label, Moments, Report, Rows, Samples, Shape, Training,
+    narrow::specialise,
+    row::Features,
     rows::Table,
     samples::Set,
     shape::Buffer,
@@ -79,29 +86,43 @@ struct Fitting<'a, S: Shape, T, L> {
 
 impl<S: Shape, T: Table, L: Label> Trainee for Fitting<'_, S, T, L> {
     fn epoch(&mut self, pass: &mut Pass<'_>) -> Result<(), Error> {
-        dispatch!(math => {
-            let (set, width, scratch) = (self.set, self.recipe.shape().width(), self.scratch.flat_mut());
-            let (mut run, columns) = self.recipe.running(MAX_HORIZON);
-            // Checking only the weights that set a record for lasting costs about ln(rows) checks an epoch.
-            let (mut pocket, mut streak, mut record) = (self.pocket.as_mut(), 0_u32, 0);
-            let result = pass.each(
-                #[inline(always)] |row| set.prefetch(row, width),
-                #[inline(always)] |row| {
-                    let (x, class) = set.get(row, width)?;
-                    streak += 1;
-                    let sample = (scaled(math, columns, x, scratch), class);
-                    run.step(math, sample, #[inline(always)] || set.weight(row, class), #[inline(always)] |planes, taught| {
-                        if let Some(pocket) = &mut pocket && streak > record {
-                            pocket.offer(planes, taught);
-                            record = streak;
-                        }
-                        streak = 0;
-                    })
-                },
-            );
-            self.recipe.steps = run.steps();
-            result
-        })?;
+        let (set, shape) = (self.set, self.recipe.shape());
+        let is_plain =
+            self.recipe.learner.stepper.can_be_plain() && !set.is_weighted && self.pocket.is_none();
+        let result;
+        (result, self.recipe.steps) = specialise!(S, T::Features, shape, is_plain, (math, known) => {
+            let (Running { learner, averaging }, columns) = self.recipe.running(MAX_HORIZON);
+            let Averaging { lag, steps, horizon, is_on } = averaging;
+            let (set, width) = ({ set }, known.0.width());
+            let (centre, scale) = columns.unwrap_or_default();
+            let (centre, scale, mut scratch) = (known.local(centre), known.local(scale), known.local(&[]));
+            let (columns, scratch, mut pocket) = match known.is_plain() {
+                true => (columns.map(|_| (&centre[..], &scale[..])), &mut scratch[..], None),
+                false => (columns, self.scratch.flat_mut(), self.pocket.as_mut()),
+            };
+            learner.with_known(known, #[inline(always)] |learner| known.with_planes(lag, #[inline(always)] |lag| {
+                let mut run = Running { learner, averaging: Averaging { lag, steps, horizon, is_on } };
+                // Checking only the weights that set a record for lasting costs about ln(rows) checks an epoch.
+                let (mut streak, mut record) = (0_u32, 0);
+                let result = pass.each(
+                    #[inline(always)] |row| set.prefetch(row, width),
+                    #[inline(always)] |row| {
+                        let (x, class) = set.get(row, width)?;
+                        streak += 1;
+                        let sample = (scaled(math, columns, x, scratch), class);
+                        run.step(math, sample, #[inline(always)] || set.weight(row, class), #[inline(always)] |planes, taught| {
+                            if let Some(pocket) = &mut pocket && streak > record {
+                                pocket.offer(planes, taught);
+                                record = streak;
+                            }
+                            streak = 0;
+                        })
+                    },
+                );
+                (result, run.averaging.steps)
+            }))
+        });
+        result?;
         if let Some(pocket) = &mut self.pocket {
             pocket.offer(self.recipe.learner.planes.view(), self.recipe.learner.taught.flat());
         }

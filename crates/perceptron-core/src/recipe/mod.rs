@@ -278,7 +278,8 @@ impl<S: Shape> Recipe<S> {
         run.learner.stepper = stepper;
         let update = run.step(math, (z, class), || weight, |_, _| ())?;
 
-        (self.steps, self.learner.stepper, self.estimate) = (run.steps(), stepper, estimate);
+        (self.steps, self.learner.stepper, self.estimate) =
+            (run.averaging.steps, stepper, estimate);
         if let Some(share) = scaling_share {
             self.scaler.observe(x.values(), share);
         }
@@ -297,11 +298,8 @@ impl<S: Shape> Recipe<S> {
     #[inline(always)]
     fn running(&mut self, horizon: u32) -> (Running<'_, S>, Columns<'_>) {
         let (is_scaled, is_averaged) = (self.is_scaled(), self.settings.keep == Keep::Average);
-        let averaging = is_averaged.then_some(Averaging {
-            lag: self.lag.view_mut(),
-            steps: self.steps,
-            horizon,
-        });
+        let averaging =
+            Averaging { lag: self.lag.view_mut(), steps: self.steps, horizon, is_on: is_averaged };
         (Running { learner: self.learner.working(), averaging }, self.scaler.columns(is_scaled))
     }
 }
@@ -339,7 +337,7 @@ fn unscaled<S: Shape>(model: Model<S>, scaler: Option<&Standardiser<S>>) -> Mode
 /// A recipe borrowed for a run of steps.
 struct Running<'a, S> {
     learner: Working<'a, S>,
-    averaging: Option<Averaging<'a, S>>,
+    averaging: Averaging<'a, S>,
 }
 
 impl<S: Shape> Running<'_, S> {
@@ -353,14 +351,7 @@ impl<S: Shape> Running<'_, S> {
         before_update: impl FnOnce(View<S, &[f32]>, &[bool]),
     ) -> Result<Option<Update>, ErrorKind> {
         let update = self.learner.step(math, (z, class), weight, before_update)?;
-        if let Some(averaging) = &mut self.averaging {
-            averaging.record(math, update, z);
-        }
+        self.averaging.record(math, update, z);
         Ok(update)
-    }
-
-    #[inline(always)]
-    fn steps(&self) -> u32 {
-        self.averaging.as_ref().map_or(0, |averaging| averaging.steps)
     }
 }

@@ -4,7 +4,10 @@
 //! added, then lanes 4 apart, then `(l0 + l1) + (l2 + l3)`. Every operation rounds on its own.
 //! Only the sign of a zero sum is left open, and adding a bias removes it.
 
-use core::ops::{Add, Mul, Sub};
+use core::{
+    hint::select_unpredictable,
+    ops::{Add, Mul, Sub},
+};
 
 pub(crate) mod integer;
 mod scalar;
@@ -73,7 +76,7 @@ impl Formula<2> for SquaredDifference {
 
 /// One way to compute the definition. Inputs are cut to the shortest of them.
 ///
-/// An output that is longer than the inputs has padding, which must be zero and stays zero.
+/// Whatever a slice has beyond that length is padding, which must be zero and stays zero.
 pub trait Arithmetic: Copy {
     /// The sum of the formula over all elements.
     fn sum<F: Formula<M>, const M: usize>(self, inputs: [&[f32]; M]) -> f32;
@@ -90,12 +93,68 @@ pub trait Arithmetic: Copy {
     /// `w += step·x`, for a finite `step`.
     fn add_scaled(self, w: &mut [f32], step: f32, x: &[f32]);
 
-    /// The sum of 16 lanes.
-    fn sum_lanes(self, lanes: [f32; LANES]) -> f32;
+    /// The [`Race`] of at least four scores, which `four` gives from any of them on.
+    #[inline(always)]
+    fn race(self, count: usize, apart: usize, four: impl Fn(usize) -> [f32; 4]) -> Race {
+        Race::among(
+            count,
+            apart,
+            |_| true,
+            |entrant| {
+                let first = entrant.min(count - 4);
+                four(first)[(entrant - first) % 4]
+            },
+        )
+    }
 
     #[inline(always)]
     fn dot(self, a: &[f32], b: &[f32]) -> f32 {
         self.sum::<Product, 2>([a, b])
+    }
+}
+
+/// Sums the lanes, of which only the first `used` hold anything.
+#[inline(always)]
+pub(crate) fn sum_lanes(mut lanes: [f32; LANES], used: usize) -> f32 {
+    for half in [8, 4] {
+        for j in 0..half {
+            if j + half < used {
+                lanes[j] += lanes[j + half];
+            }
+        }
+    }
+    (lanes[0] + lanes[1]) + (lanes[2] + lanes[3])
+}
+
+/// The best of several scores, with one set apart.
+#[derive(Clone, Copy, Debug)]
+pub struct Race {
+    /// The later of those that tie, or `usize::MAX` if none took part.
+    pub(crate) leader: usize,
+    pub(crate) best: f32,
+    /// The score set apart, or 0 if there is none. NaN if any score is not finite.
+    pub(crate) apart: f32,
+}
+
+impl Race {
+    #[inline(always)]
+    pub(crate) fn among(
+        count: usize,
+        apart: usize,
+        takes_part: impl Fn(usize) -> bool,
+        score: impl Fn(usize) -> f32,
+    ) -> Self {
+        let mut race = Self { leader: usize::MAX, best: f32::NEG_INFINITY, apart: 0.0 };
+        let mut all_finite = true;
+        for entrant in 0..count {
+            let score = score(entrant);
+            let is_ahead = (entrant != apart) & takes_part(entrant) & (score >= race.best);
+            race.leader = select_unpredictable(is_ahead, entrant, race.leader);
+            race.best = select_unpredictable(is_ahead, score, race.best);
+            race.apart = select_unpredictable(entrant == apart, score, race.apart);
+            all_finite &= score.is_finite();
+        }
+        Self { apart: if all_finite { race.apart } else { f32::NAN }, ..race }
     }
 }
 

@@ -1,7 +1,7 @@
 //! The definition of the arithmetic, and what microcontrollers run.
 #![cfg(any(test, not(feature = "simd")))]
 
-use super::{Arithmetic, Formula, LANES, shortest};
+use super::{Arithmetic, Formula, LANES, shortest, sum_lanes};
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Scalar;
@@ -13,19 +13,6 @@ fn term<F: Formula<M>, const M: usize>(inputs: &[&[f32]; M], index: usize) -> f3
         *value = input.get(index).copied().unwrap_or(0.0);
     }
     F::of(values)
-}
-
-/// Sums the lanes, of which only the first `used` hold anything.
-#[inline(always)]
-fn tree(mut lanes: [f32; LANES], used: usize) -> f32 {
-    for half in [8, 4] {
-        for j in 0..half {
-            if j + half < used {
-                lanes[j] += lanes[j + half];
-            }
-        }
-    }
-    (lanes[0] + lanes[1]) + (lanes[2] + lanes[3])
 }
 
 impl Arithmetic for Scalar {
@@ -41,7 +28,7 @@ impl Arithmetic for Scalar {
                 *lane += term::<F, M>(&inputs, block * LANES + j);
             }
         }
-        tree(lanes, len)
+        sum_lanes(lanes, len)
     }
 
     #[inline(always)]
@@ -56,10 +43,5 @@ impl Arithmetic for Scalar {
         for (w, x) in w.iter_mut().zip(x) {
             *w += step * x;
         }
-    }
-
-    #[inline(always)]
-    fn sum_lanes(self, lanes: [f32; LANES]) -> f32 {
-        tree(lanes, LANES)
     }
 }

@@ -3,9 +3,9 @@
 
 use std::sync::LazyLock;
 
-use fearless_simd::{Level, f32x4, f32x8, f32x16, prelude::*};
+use fearless_simd::{Level, f32x4, f32x8, f32x16, i32x4, i32x8, prelude::*};
 
-use super::{Arithmetic, Formula, LANES, shortest};
+use super::{Arithmetic, Formula, LANES, Race, shortest};
 
 /// The machine's level, or a lower one that `PERCEPTRON_SIMD` names.
 pub(crate) static LEVEL: LazyLock<Level> = LazyLock::new(|| {
@@ -95,19 +95,25 @@ struct Span {
     len: usize,
 }
 
-/// Calls `$body` with each span of `0..$len`: whole ones in a loop, then the rest.
+/// Calls `$body` with each span of `0..$len`. The last is kept out of the loop, so that the loop
+/// folds away when only the number of spans is known.
 macro_rules! for_spans {
     ($span:ident in $len:expr => $body:block) => {
-        let whole = $len & !(LANES - 1);
-        let mut start = 0;
-        while start < whole {
-            let $span = Span { start, len: LANES };
-            $body
-            start += LANES;
-        }
-        if whole < $len {
-            let $span = Span { start: whole, len: $len % LANES };
-            $body
+        if let Some(last) = $len.checked_sub(1) {
+            let mut start = 0;
+            while start < last & !(LANES - 1) {
+                let $span = Span { start, len: LANES };
+                $body
+                start += LANES;
+            }
+            let start = last & !(LANES - 1);
+            if $len.is_multiple_of(LANES) {
+                let $span = Span { start, len: LANES };
+                $body
+            } else {
+                let $span = Span { start, len: $len % LANES };
+                $body
+            }
         }
     };
 }
@@ -132,7 +138,7 @@ impl<S: Simd> Vectors<S> {
         #[cfg(target_arch = "x86_64")]
         if self.0.level().as_avx2().is_some() {
             use core::arch::x86_64::_mm256_maskload_ps;
-            let places = fearless_simd::i32x8::from_fn(self.0, |lane| (skip + lane) as i32);
+            let places = i32x8::from_fn(self.0, |lane| (skip + lane) as i32);
             let inside = places.simd_lt(values.len() as i32).to_vector().to_array();
             // SAFETY: the level proves AVX2, and only lanes inside `values` are read. The
             // transmutes are between arrays and vectors of the same elements.
@@ -184,7 +190,7 @@ impl<S: Simd> Vectors<S> {
     /// The span must lie inside `out`.
     #[inline(always)]
     unsafe fn store(out: &mut [f32], span: Span, values: f32x16<S>) {
-        if span.len == LANES || out.len() - span.start >= LANES {
+        if span.len == LANES || out.len() >= span.start + LANES {
             // SAFETY: 16 elements lie inside `out`, by the caller's promise or the test above.
             values.store_slice(unsafe { out.get_unchecked_mut(span.start..span.start + LANES) });
         } else {
@@ -218,7 +224,9 @@ impl<S: Simd> Arithmetic for Vectors<S> {
             // SAFETY: no input is shorter than `len`.
             lanes += unsafe { self.terms::<F, M>(&inputs, span) };
         });
-        self.fold(lanes).reduce_sum()
+        // Lanes that are all zero need not be added.
+        let first_four = self.0.split_f32x8(self.0.split_f32x16(lanes).0).0;
+        if len <= 4 { first_four.reduce_sum() } else { self.fold(lanes).reduce_sum() }
     }
 
     #[inline(always)]
@@ -259,7 +267,26 @@ impl<S: Simd> Arithmetic for Vectors<S> {
     }
 
     #[inline(always)]
-    fn sum_lanes(self, lanes: [f32; LANES]) -> f32 {
-        self.fold(f32x16::load_array(self.0, lanes)).reduce_sum()
+    fn race(self, count: usize, apart: usize, four: impl Fn(usize) -> [f32; 4]) -> Race {
+        let (lowest, zero) = (f32x4::splat(self.0, f32::NEG_INFINITY), f32x4::splat(self.0, 0.0));
+        let (mut best, mut own, mut poison) = (lowest, zero, zero);
+        let mut leaders = i32x4::splat(self.0, -1);
+        let mut next = 0;
+        while next < count {
+            // The last four may overlap those before. Each lane still meets ever later entrants.
+            let first = next.min(count - 4);
+            let scores = f32x4::load_array(self.0, four(first));
+            let entrants = i32x4::load_array(self.0, [0, 1, 2, 3]) + first as i32;
+            let is_apart = entrants.simd_eq(apart as i32);
+            let racing = is_apart.select(lowest, scores);
+            leaders = racing.simd_ge(best).select(entrants, leaders);
+            best = best.max(racing);
+            own = (is_apart & entrants.simd_ge(next as i32)).select(scores, own);
+            poison += scores * 0.0;
+            next += 4;
+        }
+        let top = best.reduce_max();
+        let leader = best.simd_eq(top).select(leaders, i32x4::splat(self.0, -1)).reduce_max();
+        Race { leader: leader as usize, best: top, apart: (own + poison).reduce_sum() }
     }
 }

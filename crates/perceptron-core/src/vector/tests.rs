@@ -13,9 +13,16 @@ fn results(math: impl Arithmetic, [a, b, c]: [&[f32]; 3], padding: usize) -> Vec
         math.dot(a, b),
         math.sum::<CentredProduct, 3>([a, b, c]),
         math.sum::<SquaredDifference, 2>([a, b]),
-        math.sum_lanes(core::array::from_fn(|j| a.get(j).copied().unwrap_or(0.0))),
     ];
     all.extend(math.sum4::<Product, 2>([[a, b], [b, c], [c, a], [c, c]]));
+    // Rounded, so that there are ties.
+    let scores: Vec<f32> = a.iter().map(|score| score.round()).collect();
+    if scores.len() >= 4 {
+        let race =
+            math.race(scores.len(), padding, |first| *scores[first..].first_chunk().unwrap());
+        all.push(race.apart);
+        all.extend([race.leader as f32, race.best].iter().filter(|_| !race.apart.is_nan()));
+    }
     let mut out = vec![0.0; a.len() + padding];
     math.map::<CentredProduct, 3>(&mut out, [a, b, c]);
     all.extend(&out);
