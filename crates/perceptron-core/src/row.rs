@@ -165,7 +165,7 @@ impl SparseRow<'_> {
         for (index, value) in self.entries() {
             lanes[index % LANES] += term(index, value);
         }
-        sum_lanes(lanes, LANES)
+        sum_lanes(&mut lanes, LANES)
     }
 }
 

@@ -128,7 +128,7 @@ impl<const N: usize, const P: usize, L: Label> Quantiser<Fixed<N, P, L>> {
         }
         let scaler = moments.standardiser()?;
         Ok(Self::new(core::array::from_fn(|i| {
-            let column = || rows.iter().map(|row| row[i]);
+            let column = || rows.iter().filter_map(|row| row.get(i).copied());
             let (min, max) = (column().fold(f32::MAX, f32::min), column().fold(f32::MIN, f32::max));
             InputScale::for_feature(scaler.centre[0][i], 1.0 / scaler.scale[0][i], min, max)
         })))

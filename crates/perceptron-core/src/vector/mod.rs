@@ -9,6 +9,20 @@ use core::{
     ops::{Add, Mul, Sub},
 };
 
+/// Evaluates `$body` for each of a formula's inputs. A build for size would not unroll a loop.
+macro_rules! for_inputs {
+    ($i:ident in $count:expr => $body:expr) => {
+        const { assert!($count <= 3) };
+        for_inputs!($i in $count => $body; 0, 1, 2)
+    };
+    ($i:ident in $count:expr => $body:expr; $($index:literal),*) => {$(
+        if $index < $count {
+            let $i = $index % $count;
+            $body;
+        }
+    )*};
+}
+
 pub(crate) mod integer;
 mod scalar;
 #[cfg(feature = "simd")]
@@ -115,13 +129,12 @@ pub trait Arithmetic: Copy {
 
 /// Sums the lanes, of which only the first `used` hold anything.
 #[inline(always)]
-pub(crate) fn sum_lanes(mut lanes: [f32; LANES], used: usize) -> f32 {
-    for half in [8, 4] {
-        for j in 0..half {
-            if j + half < used {
-                lanes[j] += lanes[j + half];
-            }
-        }
+pub(crate) fn sum_lanes(lanes: &mut [f32; LANES], used: usize) -> f32 {
+    // One loop with no bounds check, which is what a build for size needs.
+    let mut j = used.min(LANES);
+    while j > 4 {
+        j -= 1;
+        lanes[(j - if j < 8 { 4 } else { 8 }) % LANES] += lanes[j % LANES];
     }
     (lanes[0] + lanes[1]) + (lanes[2] + lanes[3])
 }
@@ -161,8 +174,6 @@ impl Race {
 #[inline(always)]
 fn shortest<const M: usize>(inputs: &[&[f32]; M]) -> usize {
     let mut len = usize::MAX;
-    for input in inputs {
-        len = len.min(input.len());
-    }
+    for_inputs!(i in M => len = len.min(inputs[i].len()));
     len
 }

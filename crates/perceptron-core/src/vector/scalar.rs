@@ -1,4 +1,7 @@
 //! The definition of the arithmetic, and what microcontrollers run.
+//!
+//! Plain loops and indices are what both kinds of build need: for speed they unroll into
+//! registers, and for size they stay a few dozen bytes with no bounds check left.
 #![cfg(any(test, not(feature = "simd")))]
 
 use super::{Arithmetic, Formula, LANES, shortest, sum_lanes};
@@ -9,9 +12,7 @@ pub(crate) struct Scalar;
 #[inline(always)]
 fn term<F: Formula<M>, const M: usize>(inputs: &[&[f32]; M], index: usize) -> f32 {
     let mut values = [0.0; M];
-    for (value, input) in values.iter_mut().zip(inputs) {
-        *value = input.get(index).copied().unwrap_or(0.0);
-    }
+    for_inputs!(i in M => values[i] = if index < inputs[i].len() { inputs[i][index] } else { 0.0 });
     F::of(values)
 }
 
@@ -19,16 +20,18 @@ impl Arithmetic for Scalar {
     #[inline(always)]
     fn sum<F: Formula<M>, const M: usize>(self, inputs: [&[f32]; M]) -> f32 {
         let len = shortest(&inputs);
-        let mut lanes = [0.0; LANES];
-        for (j, lane) in lanes.iter_mut().enumerate().take(len) {
-            *lane = term::<F, M>(&inputs, j);
-        }
-        for block in 1..len.div_ceil(LANES) {
-            for (j, lane) in lanes.iter_mut().enumerate().take(len - block * LANES) {
-                *lane += term::<F, M>(&inputs, block * LANES + j);
+        // Adding to −0 changes nothing, so the compiler drops each lane's first addition.
+        let mut lanes = [-0.0; LANES];
+        let mut start = 0;
+        while start < len {
+            let mut j = 0;
+            while j < LANES && start + j < len {
+                lanes[j] += term::<F, M>(&inputs, start + j);
+                j += 1;
             }
+            start += LANES;
         }
-        sum_lanes(lanes, len)
+        sum_lanes(&mut lanes, len)
     }
 
     #[inline(always)]
