@@ -3,7 +3,7 @@
 use crate::{
     ErrorKind, Fixed, Label, Shape,
     error::check_length,
-    vector::{Arithmetic, CentredProduct, LANES, sum_lanes},
+    vector::{Arithmetic, CentredProduct, LANES, afresh, sum_lanes},
 };
 
 /// One row, given by its non-zero features. Indices past a model's width carry no weight.
@@ -127,7 +127,8 @@ impl Features for &[f32] {
 
     #[inline(always)]
     fn squared_norm(self, math: impl Arithmetic, _: usize) -> f32 {
-        math.dot(self, self)
+        let x = afresh(self);
+        math.dot(x, x)
     }
 
     #[inline(always)]

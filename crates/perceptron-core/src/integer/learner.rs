@@ -53,7 +53,7 @@ pub type MultiIntClassifier<const N: usize, const K: usize> = IntLearner<Multi<N
 #[cfg(feature = "alloc")]
 pub type DynIntClassifier = IntLearner<crate::Dynamic>;
 
-/// The η at which the margin is that of the default [`Recipe`](crate::Recipe): four updates' worth.
+/// The η at which the margin is four updates' worth.
 const UNIT_RATE: i16 = 1 << 11;
 /// The least η of `learn`, which still follows a change within a few hundred samples.
 const LEAST_ONLINE_RATE: i16 = UNIT_RATE / 4;

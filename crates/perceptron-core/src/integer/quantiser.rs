@@ -76,15 +76,16 @@ impl InputScale {
     #[inline]
     #[must_use]
     pub fn quantise_count(self, x: i32) -> i16 {
-        let (size, by) = (x.unsigned_abs(), u32::from(self.shift.unsigned_abs()));
-        let size = if self.shift < 0 {
-            size.unbounded_shr(by)
-        } else if size <= u32::MAX.unbounded_shr(by) {
-            size.unbounded_shl(by)
+        let by = u32::from(self.shift.unsigned_abs()).min(31);
+        self.centred(if self.shift < 0 {
+            // Towards 0, as a cast from `f32` goes.
+            let size = x.unsigned_abs().unbounded_shr(self.shift.unsigned_abs().into()) as i32;
+            if x < 0 { -size } else { size }
+        } else if (x << by) >> by == x {
+            x << by
         } else {
-            u32::MAX
-        };
-        self.centred(x.signum() * size.min(i32::MAX as u32) as i32)
+            (x >> 31) ^ i32::MAX
+        })
     }
 
     #[inline]

@@ -177,3 +177,23 @@ fn shortest<const M: usize>(inputs: &[&[f32]; M]) -> usize {
     for_inputs!(i in M => len = len.min(inputs[i].len()));
     len
 }
+
+/// Whether these are too many values to stay in a chip's floating-point registers.
+#[inline(always)]
+fn is_spilled(values: &[f32]) -> bool {
+    cfg!(all(target_abi = "eabihf", not(feature = "simd"))) && values.len() > LANES
+}
+
+/// The same slice, which the compiler must load anew. It would otherwise keep what a score has
+/// loaded for the update that may follow, at the cost of a copy on the stack.
+#[allow(unsafe_code)]
+#[inline(always)]
+pub(crate) fn afresh(values: &[f32]) -> &[f32] {
+    if is_spilled(values) {
+        let start = core::hint::black_box(values.as_ptr());
+        // SAFETY: `black_box` returns its argument, so this is the slice that was given.
+        unsafe { core::slice::from_raw_parts(start, values.len()) }
+    } else {
+        values
+    }
+}

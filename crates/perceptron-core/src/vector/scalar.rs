@@ -4,7 +4,7 @@
 //! registers, and for size they stay a few dozen bytes with no bounds check left.
 #![cfg(any(test, not(feature = "simd")))]
 
-use super::{Arithmetic, Formula, LANES, shortest, sum_lanes};
+use super::{Arithmetic, Formula, LANES, afresh, is_spilled, shortest, sum_lanes};
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Scalar;
@@ -43,7 +43,11 @@ impl Arithmetic for Scalar {
 
     #[inline(always)]
     fn add_scaled(self, w: &mut [f32], step: f32, x: &[f32]) {
-        for (w, x) in w.iter_mut().zip(x) {
+        if is_spilled(w) {
+            // Hides the weights, as `afresh` hides the row.
+            core::hint::black_box(w.as_mut_ptr());
+        }
+        for (w, x) in w.iter_mut().zip(afresh(x)) {
             *w += step * x;
         }
     }
