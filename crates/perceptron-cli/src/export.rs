@@ -8,7 +8,7 @@ use std::{
 use anyhow::Result;
 use perceptron_data::{Dataset, Source};
 use perceptron_pipeline::{
-    Pipeline,
+    Error, Pipeline,
     export::{Export, Language, Precision, Quantised},
     write_atomically,
 };
@@ -16,7 +16,7 @@ use serde_json::json;
 
 use crate::{
     data_args::{DataArgs, one_of},
-    output::{Format, check_target},
+    output::{Format, check_target, notice},
     progress,
     report::{counted, field, percent},
 };
@@ -63,6 +63,7 @@ impl Args {
     pub(crate) fn run(self) -> Result<()> {
         if let Some(output) = &self.output {
             check_target(output, self.data.iter().chain([&self.model]))?;
+            check_extension(output, self.to)?;
         }
         let pipeline = Pipeline::load(&self.model)?;
         let sources = self.data.iter().map(Source::parse).collect::<Result<Vec<_>, _>>()?;
@@ -75,8 +76,12 @@ impl Args {
         let export = Export { language, precision, trainable, spare_classes, name };
         let exported = export.run(&pipeline, data.as_ref())?;
         let cost = exported.quantised;
+        if let Some(landmarks) = pipeline.landmarks() {
+            let rows = counted(landmarks.count(), "training row");
+            notice(format_args!("the export holds {rows}, as the kernel's landmarks"));
+        }
         let Some(output) = self.output else {
-            cost.map(lines).into_iter().flatten().for_each(crate::output::notice);
+            cost.map(lines).into_iter().flatten().for_each(notice);
             return Ok(io::stdout().write_all(exported.code.as_bytes())?);
         };
         write_atomically(&output, exported.code)?;
@@ -97,6 +102,17 @@ impl Args {
         });
         self.report.print(|| text, || json)
     }
+}
+
+/// Refuses to write one language into a file of the other.
+fn check_extension(output: &Path, language: Language) -> Result<(), Error> {
+    let meant = match (output.extension().and_then(|extension| extension.to_str()), language) {
+        (Some("rs"), Language::C) => "rust",
+        (Some("h" | "hpp" | "c" | "cpp"), Language::Rust) => "c",
+        _ => return Ok(()),
+    };
+    let output = output.display();
+    Err(Error::Options(format!("{output} is named for --to {meant}: use that, or another name")))
 }
 
 /// A file's name as a C identifier, if it starts with a letter.

@@ -34,7 +34,16 @@ fn misuse_writes_nothing() {
     let folder = with_model();
     folder.fails("export iris.json --to c --trainable -o model.h", 2, "--to rust");
     folder.fails("export iris.json --to c -o iris.json", 2, "would overwrite");
+    folder.fails("export iris.json --to rust -o model.h", 2, "--to c");
     assert!(!folder.path("model.h").exists());
+}
+
+#[test]
+fn an_export_that_holds_training_rows_says_so() {
+    let folder = with_model();
+    folder.run("train builtin:iris --kernel rbf --budget 8 -o rbf.json");
+    folder.fails("export rbf.json --to c -o rbf.h", 0, "holds 8 training rows");
+    assert!(folder.command("export iris.json --to c").output().unwrap().stderr.is_empty());
 }
 
 #[test]

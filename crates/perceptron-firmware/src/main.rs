@@ -17,7 +17,7 @@ mod sensor;
 use core::ops::Range;
 
 use embedded_storage::nor_flash::NorFlashErrorKind;
-use perceptron_core::{FlashError, FlashStore};
+use perceptron_core::{FlashError, FlashStore, Label};
 use semihosting::{println, process};
 
 /// The pages that `memory/memory.x` leaves free.
@@ -56,11 +56,12 @@ fn run() -> Result<(), Error> {
 fn classify_and_learn(learner: &mut model::Learner) -> Result<(), Error> {
     let (mut right, mut readings) = (0, 0);
     for (x, label) in sensor::readings() {
+        // An `f32` export has no quantiser, and takes `x` as it is.
         let q = learner.quantiser().quantise(&x)?;
-        right += u32::from(model::LABELS[learner.predict(&q)?] == label);
+        right += u32::from(model::LABELS.get(learner.predict(&q)?.index()) == Some(&label));
         readings += 1;
         if let Some(class) = model::LABELS.iter().position(|known| *known == label) {
-            learner.learn(&q, class)?;
+            learner.learn(&q, Label::from_index(class))?;
         }
     }
     println!("  {right} of {readings} right");

@@ -69,11 +69,14 @@ fn exports_say_how_to_fill_each_feature() {
 fn training_rows_appear_only_when_they_are_given() {
     let iris = read(builtin("iris"));
     let pipeline = train(&iris, None);
-    let rows_in = |data| {
-        let code = Export::to(Language::Rust).run(&pipeline, data).unwrap().code;
-        iris.slices().unwrap().filter(|row| code.contains(&format!("{row:?}"))).count()
-    };
-    assert_eq!((rows_in(None), rows_in(Some(&iris))), (0, 4));
+    for language in [Language::Rust, Language::C] {
+        let rows_in = |data| {
+            let code = Export::to(language).run(&pipeline, data).unwrap().code;
+            let code = code.replace('{', "[").replace("f}", "]").replace("f,", ",");
+            iris.slices().unwrap().filter(|row| code.contains(&format!("{row:?}"))).count()
+        };
+        assert_eq!((rows_in(None), rows_in(Some(&iris))), (0, 4));
+    }
 }
 
 #[test]
