@@ -58,7 +58,7 @@ impl Args {
             None => pipeline.evaluate(&source, &options),
         })?;
         let classes = device.as_ref().map_or(pipeline.schema().classes(), Device::classes);
-        let more = || json!({ "classes": classes, "unseen_labels": metrics.unseen_labels(), "unlabelled": metrics.unlabelled(), "gaps": metrics.gaps() });
+        let more = || json!({ "classes": classes, "unseen_labels": metrics.unseen_labels(), "unlabelled": metrics.unlabelled(), "gaps": metrics.gaps(), "notes": metrics.notes() });
         self.report.print(
             || text(classes, &metrics),
             || report::merged(report::metrics_json(&metrics), more()),
@@ -86,6 +86,7 @@ fn text(classes: &[String], metrics: &Metrics) -> Vec<String> {
     lines.extend(
         remarks.map(|(count, noun, what)| field("", format!("{} {what}", counted(count, noun)))),
     );
+    lines.extend(metrics.notes().iter().map(|note| field("", note.to_string())));
     lines.extend(report::by_class("By class", classes, metrics));
     lines
 }

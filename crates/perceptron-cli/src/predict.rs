@@ -64,6 +64,7 @@ impl Args {
         if gaps > 0 {
             notice(format_args!("{} took the training mean", counted(gaps, "missing number")));
         }
+        reader.notes().into_iter().for_each(notice);
         Ok(())
     }
 }

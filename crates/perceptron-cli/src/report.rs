@@ -118,12 +118,12 @@ pub(crate) fn accuracy(name: &str, metrics: &Metrics) -> String {
 pub(crate) fn by_class(title: &str, classes: &[String], metrics: &Metrics) -> Vec<String> {
     let share = |share: Option<f64>| share.map_or("-".into(), percent);
     let each_class =
-        classes.iter().zip(metrics.confusion()).enumerate().map(|(class, (name, row))| {
+        classes.iter().zip(metrics.class_rows()).enumerate().map(|(class, (name, rows))| {
             vec![
                 name.clone(),
                 share(metrics.precision(class)),
                 share(metrics.recall(class)),
-                row.iter().sum::<u64>().to_string(),
+                rows.to_string(),
             ]
         });
     let mut lines = vec![String::new(), format!("{title}:")];
@@ -134,7 +134,8 @@ pub(crate) fn by_class(title: &str, classes: &[String], metrics: &Metrics) -> Ve
     ));
     lines.push(String::new());
     if classes.len() > MAX_SHOWN_CLASSES {
-        lines.push("The confusion matrix is too wide to show: --json has it.".into());
+        let hint = if metrics.confusion().len() > 0 { ": --json has it" } else { "" };
+        lines.push(format!("The confusion matrix is too wide to show{hint}."));
         return lines;
     }
     let heading =
@@ -147,7 +148,7 @@ pub(crate) fn by_class(title: &str, classes: &[String], metrics: &Metrics) -> Ve
 }
 
 pub(crate) fn metrics_json(metrics: &Metrics) -> Value {
-    let classes = 0..metrics.confusion().len();
+    let classes = 0..metrics.class_rows().len();
     json!({
         "rows": metrics.rows(),
         "accuracy": metrics.accuracy(),

@@ -39,6 +39,8 @@ pub(crate) struct Blocks {
     /// Set for tables, whose quoted cells may hold line ends.
     pub(crate) dialect: Option<Dialect>,
     pub(crate) size: usize,
+    /// The most that [`Self::scan`] uses.
+    pub(crate) threads: usize,
 }
 
 impl Blocks {
@@ -52,6 +54,8 @@ impl Blocks {
             after_return: false,
             dialect: None,
             size: BLOCK_BYTES,
+            // Reading and collecting take turns, so more would only wait.
+            threads: 8,
         })
     }
 
@@ -168,6 +172,7 @@ impl Blocks {
         }
 
         drop((block, scratch));
+        let threads = rayon::current_num_threads().min(self.threads);
 
         // `collect` is passed from block to block like a baton. A thread that fails drops it,
         // which stops the threads behind it, so the error reported is the first in the file.
@@ -194,8 +199,7 @@ impl Blocks {
             }
         };
         rayon::in_place_scope(|scope| {
-            // Reading and collecting take turns, so more threads than this would only wait.
-            for _ in 1..rayon::current_num_threads().min(8) {
+            for _ in 1..threads {
                 scope.spawn(|_| drop(work()));
             }
             work();

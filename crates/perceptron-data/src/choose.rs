@@ -7,7 +7,7 @@ use crate::number::{self, canonical, not_a_number};
 use crate::options::Picked;
 use crate::schema::{Column, Inputs, Role};
 use crate::survey::{Distinct, FEW_NUMBERS, FEW_WORDS, Place, Profile, Trend};
-use crate::{Error, Note, Options, Reason, Result, Schema, Set, limits};
+use crate::{Error, Map, Note, Options, Reason, Result, Schema, Set, limits};
 
 /// Below this many rows, a column that counts up may well be a real feature.
 const COUNTER_ROWS: u64 = 10;
@@ -153,7 +153,7 @@ impl Chooser<'_> {
             let role = match reason {
                 _ if Some(index) == label => self.check_label(index).map(|()| Role::Label)?,
                 Some(_) => Role::Unused,
-                None => self.feature(index)?,
+                None => self.feature(index, &mut notes)?,
             };
             columns.push(Column { name: name.clone(), role });
             let (column, count) = (index + 1, columns[index].levels().len());
@@ -264,9 +264,8 @@ impl Chooser<'_> {
         else {
             return Ok(());
         };
-        let sums = ["total", "totals", "grandtotal", "sum", "average", "mean"];
         let alone = words.texts.get(text).is_none_or(|first| first == place);
-        if alone && sums.contains(&&*heading_words(&String::from_utf8_lossy(text)).concat()) {
+        if alone && number::is_total(text) {
             let error = error!(Invalid, "the last row is a {}, not data; remove it", quote(text));
             return Err(self.blame(error, 0, *place));
         }
@@ -283,13 +282,19 @@ impl Chooser<'_> {
         }
     }
 
-    fn feature(&self, column: usize) -> Result<Role> {
+    fn feature(&self, column: usize, notes: &mut Vec<Note>) -> Result<Role> {
         let Profile { numbers, words, gaps, sum, .. } = &self.profiles[column];
         if !self.picked.categorical.contains(&column) && self.is_numeric(column) {
             self.check_strays(column, true)?;
             return Ok(Role::Number { mean: (sum / numbers.count as f64) as f32 });
         }
         let mut levels = self.values(column)?;
+        if !self.picked.categorical.contains(&column)
+            && let Some((kept, merged)) = merge_spellings(&mut levels)
+        {
+            let name = self.names[column].clone();
+            notes.push(Note::Merged { column: column + 1, name, kept, merged });
+        }
         levels.extend((*gaps > 0).then(String::new));
         if numbers.many || words.many || levels.len() > limits::CATEGORIES {
             let (limit, advice) = (limits::CATEGORIES, format!("give --ignore {}", column + 1));
@@ -298,6 +303,18 @@ impl Chooser<'_> {
         }
         Ok(Role::Categories(levels))
     }
+}
+
+/// Keeps one spelling of each category. Returns a kept one and its twin, if any had one.
+fn merge_spellings(levels: &mut Vec<String>) -> Option<(String, String)> {
+    let mut plainest_last = levels.clone();
+    plainest_last.sort_by_key(|level| std::cmp::Reverse(level.len()));
+    let kept: Map<String, String> =
+        plainest_last.into_iter().map(|level| (number::folded(&level), level)).collect();
+    let twin = |level: &str| &kept[&number::folded(level)];
+    let merged = levels.iter().find(|&level| twin(level) != level)?.clone();
+    levels.retain(|level| twin(level) == level);
+    Some((twin(&merged).clone(), merged))
 }
 
 /// The words of a heading, in lower case: `PassengerId` and `passenger_id` both end in `id`.

@@ -46,6 +46,20 @@ impl Sink for Rows {
         Self { matrix: Matrix::new(schema), ..Self::default() }
     }
 
+    fn expect(&mut self, rows: u64) -> Result<()> {
+        let width = self.matrix.width;
+        // With a spare row or more, so that the last block does not make the buffer grow.
+        let values = usize::try_from(rows + 32).unwrap_or(usize::MAX).saturating_mul(width);
+        if rows > 0 && self.matrix.values.reserve(values).is_err() {
+            let advice = "train with --stream, or --ignore columns with many categories";
+            return Err(error!(
+                Limit,
+                "{rows} rows of {width} features do not fit in memory; {advice}"
+            ));
+        }
+        Ok(())
+    }
+
     fn add(&mut self, file: usize, _: &Block, rows: &Decoded) -> Result<()> {
         if rows.labels.len() > limits::ROWS - self.labels.len() {
             return Err(error!(Limit, "more than {} rows; train with --stream", limits::ROWS));

@@ -6,7 +6,8 @@ use crate::error::error;
 use crate::layout::{Input, Table};
 use crate::libsvm::Entries;
 use crate::matrix::Matrix;
-use crate::number::{canonical, is_gap, not_a_number};
+use crate::note::Misfits;
+use crate::number::{canonical, folded, is_gap, is_total, not_a_number};
 use crate::schema::{Inputs, Role};
 use crate::{Map, Options, Result, Schema, Set, limits};
 
@@ -24,11 +25,8 @@ pub(crate) struct Decoded {
     pub(crate) names: Map<Vec<u8>, (String, u64)>,
     /// The positions in the matrix of the numbers that were missing.
     pub(crate) gaps: Vec<usize>,
-    /// Cells that held none of their column's categories.
-    pub(crate) unseen: usize,
+    pub(crate) misfits: Misfits,
     pub(crate) skipped: u64,
-    /// LIBSVM entries that the schema has no feature for.
-    pub(crate) dropped: u64,
     /// Whether LIBSVM index 0 occurs, and the highest that does.
     pub(crate) indices: (bool, u32),
     pub(crate) cells: Cells,
@@ -49,7 +47,32 @@ pub(crate) enum Labelling {
 enum Step {
     /// Neighbouring columns of numbers, by the first one's place, and the means for their gaps.
     Numbers(usize, Vec<f32>),
-    Categories(usize, Set<Vec<u8>>),
+    Categories(usize, Levels),
+}
+
+#[derive(Clone, Debug)]
+struct Levels {
+    exact: Set<Vec<u8>>,
+    /// Each level by its folded name, or `None` where two share one.
+    near: Map<String, Option<usize>>,
+}
+
+impl Levels {
+    fn new(levels: &[String]) -> Self {
+        let mut near = Map::default();
+        for (index, level) in levels.iter().enumerate() {
+            near.entry(folded(level)).and_modify(|twin| *twin = None).or_insert(Some(index));
+        }
+        Self { exact: levels.iter().map(|level| level.clone().into_bytes()).collect(), near }
+    }
+
+    fn find(&self, cell: &[u8], mark: u8) -> Result<Option<usize>> {
+        if let Some(level) = self.exact.get_index_of(cell) {
+            return Ok(Some(level));
+        }
+        let name = if is_gap(cell) { String::new() } else { canonical(cell, mark)? };
+        Ok(self.exact.get_index_of(name.as_bytes()).or_else(|| *self.near.get(&folded(&name))?))
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -84,8 +107,7 @@ impl Decoder {
                 }
                 (Role::Number { mean }, _) => steps.push(Step::Numbers(place, vec![*mean])),
                 (Role::Categories(levels), _) => {
-                    let levels = levels.iter().map(|level| level.clone().into_bytes());
-                    steps.push(Step::Categories(place, levels.collect()));
+                    steps.push(Step::Categories(place, Levels::new(levels)));
                 }
                 (Role::Label | Role::Unused, _) => {}
             }
@@ -126,7 +148,7 @@ impl Decoder {
         out.labels.clear();
         out.names.clear();
         out.gaps.clear();
-        (out.unseen, out.skipped, out.dropped, out.indices) = (0, 0, 0, (false, 0));
+        (out.misfits, out.skipped, out.indices) = Default::default();
     }
 
     /// The label's number in this block, or `None` if its row is to be skipped.
@@ -156,6 +178,12 @@ impl Decoder {
                 error.at_line(cells.lines[row])
             })
         });
+        if let Some(line) = out.lines.last().filter(|&line| Some(line) == cells.lines.last()) {
+            let heading = cells.text(block, table.dialect, cells.values.len() - table.names.len());
+            let is_feature = |step: &Step| matches!(step, Step::Categories(0, _));
+            let is_unused = table.label != Some(0) && !self.steps.iter().any(is_feature);
+            out.misfits.total = (is_unused && is_total(&heading)).then_some(*line);
+        }
         out.cells = cells;
         result
     }
@@ -207,16 +235,13 @@ impl Decoder {
                 }
                 Step::Categories(place, levels) => {
                     let cell = text(*place);
-                    let level = match levels.get_index_of(&*cell) {
-                        None if is_gap(&cell) => levels.get_index_of(&b""[..]),
-                        None => levels
-                            .get_index_of(canonical(&cell, mark).map_err(at(*place))?.as_bytes()),
-                        known => known,
-                    };
-                    values.resize(start + levels.len(), 0.0);
-                    match level {
-                        Some(level) => values[start + level] = 1.0,
-                        None => out.unseen += 1,
+                    values.resize(start + levels.exact.len(), 0.0);
+                    if let Some(level) = levels.find(&cell, mark).map_err(at(*place))? {
+                        values[start + level] = 1.0;
+                    } else {
+                        let column = (*place, table.names[*place].clone());
+                        let first = || (String::from_utf8_lossy(&cell).into_owned(), 0);
+                        out.misfits.categories.entry(column).or_insert_with(first).1 += 1;
                     }
                 }
             }
@@ -261,7 +286,7 @@ impl Decoder {
                 }
                 let count = entries.indices.len();
                 entries.retain(|index, _| known.contains(&index));
-                out.dropped += (count - entries.indices.len()) as u64;
+                out.misfits.entries += (count - entries.indices.len()) as u64;
             }
         }
         if entries.values.contains(&0.0) && self.empty.is_sparse() {

@@ -12,3 +12,12 @@ pub const CLASSES: usize = 10_000;
 pub const SPARSE_INDEX: u32 = 1 << 26;
 /// Rows held in memory.
 pub const ROWS: usize = u32::MAX as usize;
+
+/// Whether the system would grant `bytes` more memory, so that a job too large can be refused
+/// before a failed allocation ends the process.
+#[must_use]
+pub fn has_room(bytes: usize) -> bool {
+    let mut trial = Vec::<u8>::new();
+    // An allocation that is never used may be optimised away.
+    std::hint::black_box(&mut trial).try_reserve_exact(bytes).is_ok()
+}

@@ -9,13 +9,22 @@ use crate::classes::{Labels, are_measurements};
 use crate::decode::{self, Decoded, Decoder, Labelling};
 use crate::error::{describe_column, error};
 use crate::layout::{Input, Table, is_label_name, no_rows};
+use crate::note::Misfits;
 use crate::schema::{Inputs, Role};
 use crate::survey::{Profile, Surveyor};
 use crate::{Feature, Note, Options, Result, Schema, Source, limits, matching};
 
+/// The memory that working out one column takes, on one thread.
+const SURVEY_BYTES: usize = 1_600;
+
 /// Takes the rows of each block, in file order.
 pub(crate) trait Sink: Send + Sized {
     fn new(schema: &Schema) -> Self;
+
+    /// Gets ready for so many rows of a table, or refuses them before any is read.
+    fn expect(&mut self, _rows: u64) -> Result<()> {
+        Ok(())
+    }
 
     /// The labels of `rows` are numbers that [`Loaded::classes`] turns into classes.
     fn add(&mut self, file: usize, block: &Block, rows: &Decoded) -> Result<()>;
@@ -44,7 +53,7 @@ struct Tally<S> {
     /// Gaps in each feature of a table.
     gaps: Vec<u64>,
     skipped: u64,
-    dropped: u64,
+    misfits: Misfits,
     indices: (bool, u32),
 }
 
@@ -52,7 +61,15 @@ impl<S: Sink> Tally<S> {
     fn new(schema: &Schema) -> Self {
         let gaps = vec![0; if schema.is_sparse() { 0 } else { schema.width() }];
         let (sink, labels, counts) = (S::new(schema), Labels::default(), Vec::new());
-        Self { sink, labels, counts, gaps, skipped: 0, dropped: 0, indices: (false, 0) }
+        Self {
+            sink,
+            labels,
+            counts,
+            gaps,
+            skipped: 0,
+            misfits: Misfits::default(),
+            indices: (false, 0),
+        }
     }
 
     fn add(&mut self, file: usize, name: &str, block: &Block, rows: &mut Decoded) -> Result<()> {
@@ -65,7 +82,7 @@ impl<S: Sink> Tally<S> {
         }
         rows.gaps.iter().for_each(|gap| self.gaps[gap % rows.matrix.width] += 1);
         self.skipped += rows.skipped;
-        self.dropped += rows.dropped;
+        self.misfits.add(&rows.misfits);
         self.indices = (self.indices.0 || rows.indices.0, self.indices.1.max(rows.indices.1));
         self.sink.add(file, block, rows)
     }
@@ -77,8 +94,9 @@ impl<S: Sink> Tally<S> {
         blocks.scan(|block, rows| decoder.decode(block, rows), add).map_err(|e| source.blame(e))
     }
 
-    fn read_all(schema: &Schema, inputs: &[Input], options: &Options) -> Result<Self> {
+    fn read_all(schema: &Schema, inputs: &[Input], rows: u64, options: &Options) -> Result<Self> {
         let mut tally = Self::new(schema);
+        tally.sink.expect(rows)?;
         for (file, input) in inputs.iter().enumerate() {
             let mut decoder = Decoder::new(schema, input.clone(), options, Labelling::Require);
             decoder.open_ended = true;
@@ -113,7 +131,7 @@ impl<S: Sink> Tally<S> {
             }
         }
         notes.extend((self.skipped > 0).then_some(Note::Unlabelled { count: self.skipped }));
-        notes.extend((self.dropped > 0).then_some(Note::UnknownIndices { count: self.dropped }));
+        notes.extend(self.misfits.notes());
         let Self { sink, labels, .. } = self;
         Ok(Loaded { sink, schema, notes, inputs, labels, classes, counts, index_shift: 0 })
     }
@@ -175,7 +193,7 @@ fn libsvm<S: Sink>(inputs: Vec<Input>, options: &Options) -> Result<Loaded<S>> {
             labelled_by_file,
         })
     };
-    let tally = Tally::<S>::read_all(&schema(0, limits::SPARSE_INDEX)?, &inputs, options)?;
+    let tally = Tally::<S>::read_all(&schema(0, limits::SPARSE_INDEX)?, &inputs, 0, options)?;
     if are_measurements(tally.labels.names(), tally.counts.iter().sum()) {
         return Err(error!(Invalid, "the labels are measurements, not classes"));
     }
@@ -197,6 +215,10 @@ fn tables<S: Sink>(
         if let Some(table) = &mut input.table {
             table.places = line_up(names, table).map_err(|error| input.source.blame(error))?;
         }
+    }
+    if !limits::has_room(names.len() * SURVEY_BYTES) {
+        let advice = "save the data as LIBSVM";
+        return Err(error!(Limit, "{} columns do not fit in memory; {advice}", names.len()));
     }
     let picked = options.pick(names)?;
     let last = (0..names.len()).rfind(|column| !picked.ignore.contains(column));
@@ -234,7 +256,8 @@ fn tables<S: Sink>(
 
     inputs.iter_mut().for_each(|input| set_label(input, &schema));
     tally.take_if(|_| guess.is_none_or(|guess| !same_features(&guess, &schema)));
-    let tally = tally.map_or_else(|| Tally::read_all(&schema, &inputs, options), Ok)?;
+    let rows = profiles[0].present() + profiles[0].gaps;
+    let tally = tally.map_or_else(|| Tally::read_all(&schema, &inputs, rows, options), Ok)?;
     tally.finish(schema, notes, inputs, options)
 }
 
@@ -305,6 +328,7 @@ fn survey<S: Sink>(
             guess.map(|guess| Decoder::new(guess, input.clone(), options, Labelling::Require));
         let mut blocks = input.reopen()?;
         blocks.size = decode::block_bytes(table.names.len());
+        blocks.threads = blocks.threads.min((64 << 20) / (table.names.len() * SURVEY_BYTES));
         let scanned = blocks.scan(
             |block, (rows, profiles, fits): &mut (Decoded, Vec<Profile>, bool)| {
                 rows.cells.read(block, table.dialect, table.names.len())?;

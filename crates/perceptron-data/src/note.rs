@@ -2,7 +2,8 @@
 
 use std::fmt;
 
-use crate::error::describe_column;
+use crate::Map;
+use crate::error::{describe_column, quote};
 
 /// One decision or repair. `Display` words it for a report.
 ///
@@ -20,6 +21,12 @@ pub enum Note {
     LeftOut { column: usize, name: String, reason: Reason },
     /// This column became one feature for each of its categories.
     Categories { column: usize, name: String, count: usize },
+    /// Categories that differ only in letter case or a final point were made one, such as these two.
+    Merged { column: usize, name: String, kept: String, merged: String },
+    /// Cells of this column, starting with `first`, held none of the model's categories.
+    UnseenCategories { column: usize, name: String, count: u64, first: String },
+    /// The last row was read as data, though it is headed like a spreadsheet's sums.
+    TotalRow { line: u64 },
     /// Missing numbers in this column took the training mean.
     GapsFilled { column: usize, name: String, count: u64 },
     /// Rows without a label were skipped.
@@ -81,6 +88,22 @@ impl fmt::Display for Note {
                 let features = format!("{count} feature{}", s(*count as u64));
                 write!(f, "{} holds categories: {features}", at(column, name))
             }
+            Self::Merged { column, name, kept, merged } => {
+                let advice = format!("--categorical {column} keeps such spellings apart");
+                let (kept, merged) = (quote(kept), quote(merged));
+                write!(f, "took {merged} as {kept} in {} ({advice})", at(column, name))
+            }
+            Self::UnseenCategories { column, name, count, first } => {
+                let cells = format!("{count} cell{} of {}", s(*count), at(column, name));
+                write!(
+                    f,
+                    "a category that the model lacks, such as {}, gave zeros in {cells}",
+                    quote(first)
+                )
+            }
+            Self::TotalRow { line } => {
+                write!(f, "line {line} looks like a row of totals, but was read as data")
+            }
             Self::GapsFilled { column, name, count } => {
                 write!(f, "filled {count} gap{} in {} with the mean", s(*count), at(column, name))
             }
@@ -91,5 +114,39 @@ impl fmt::Display for Note {
                 write!(f, "dropped {count} value{} whose index the model lacks", s(*count))
             }
         }
+    }
+}
+
+/// What did not fit the schema, in a block or in all blocks so far.
+#[derive(Debug, Default)]
+pub(crate) struct Misfits {
+    /// By place and heading, the first unknown category and how many cells held one.
+    pub(crate) categories: Map<(usize, String), (String, u64)>,
+    /// LIBSVM entries that the schema has no feature for.
+    pub(crate) entries: u64,
+    /// The line of a closing row of sums.
+    pub(crate) total: Option<u64>,
+}
+
+impl Misfits {
+    pub(crate) fn add(&mut self, later: &Self) {
+        for (column, (first, count)) in &later.categories {
+            self.categories.entry(column.clone()).or_insert_with(|| (first.clone(), 0)).1 += count;
+        }
+        self.entries += later.entries;
+        self.total = later.total;
+    }
+
+    pub(crate) fn notes(&self) -> impl Iterator<Item = Note> {
+        let categories = self.categories.clone().into_iter();
+        categories
+            .map(|((place, name), (first, count))| Note::UnseenCategories {
+                column: place + 1,
+                name,
+                count,
+                first,
+            })
+            .chain((self.entries > 0).then_some(Note::UnknownIndices { count: self.entries }))
+            .chain(self.total.map(|line| Note::TotalRow { line }))
     }
 }

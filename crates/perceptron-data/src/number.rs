@@ -137,6 +137,19 @@ pub(crate) fn canonical(cell: &[u8], mark: u8) -> Result<String> {
     })
 }
 
+/// What the spellings of one category share: `Male`, `MALE` and `male.` are all `male`.
+pub(crate) fn folded(name: &str) -> String {
+    name.trim_end_matches('.').nfkc().collect::<String>().to_lowercase()
+}
+
+/// Whether a cell heads a spreadsheet's row of sums.
+pub(crate) fn is_total(cell: &[u8]) -> bool {
+    const SUMS: [&[u8]; 6] = [b"total", b"totals", b"grandtotal", b"sum", b"average", b"mean"];
+    let letters =
+        || cell.iter().filter(|byte| !b" _-.:".contains(byte)).map(u8::to_ascii_lowercase);
+    SUMS.iter().any(|word| letters().eq(word.iter().copied()))
+}
+
 /// The error for a cell that has to be a finite number and is not.
 pub(crate) fn not_a_number(cell: &[u8], mark: u8, advice: &str) -> Error {
     let text = quote(cell);

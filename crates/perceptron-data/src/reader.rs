@@ -6,7 +6,8 @@ use rayon::prelude::*;
 
 use crate::blocks::{Block, Blocks, SERIAL_BYTES};
 use crate::decode::{Decoded, Decoder, Labelling};
-use crate::{Error, Features, LabelCase, Map, Options, Result, Schema, Source, matching};
+use crate::note::Misfits;
+use crate::{Error, Features, LabelCase, Map, Note, Options, Result, Schema, Source, matching};
 
 /// Blocks that are decoded side by side, once a file has proved large.
 const BLOCKS_AT_ONCE: usize = 16;
@@ -42,6 +43,7 @@ pub struct Reader {
     /// Held back until the rows before it have been handed over.
     failure: Option<Error>,
     ended: bool,
+    misfits: Misfits,
 }
 
 #[derive(Default)]
@@ -94,11 +96,6 @@ impl<'a> Batch<'a> {
     pub fn gaps(&self) -> usize {
         self.rows.gaps.len()
     }
-
-    /// How many cells held a category that training did not see, and so became zeros.
-    pub fn unseen_categories(&self) -> usize {
-        self.rows.unseen
-    }
 }
 
 impl Reader {
@@ -121,7 +118,8 @@ impl Reader {
         let opened = matching::open(schema, source, options, labelling == Labelling::Read);
         let (input, mut blocks) = opened.map_err(|error| source.blame(error))?;
         let decoder = Decoder::new(schema, input, options, labelling);
-        blocks.size = decoder.block_bytes();
+        // A caller may keep a number for each row and class.
+        blocks.size = decoder.block_bytes().min((8 << 20) / schema.classes().len());
         let merge_case = schema.merge_case || options.label_case == Some(LabelCase::Merge);
         let classes = || schema.classes().iter().zip(0..);
         let folded = classes().filter(|_| merge_case).map(|(name, at)| (name.to_lowercase(), at));
@@ -138,6 +136,7 @@ impl Reader {
             classes,
             failure: None,
             ended: false,
+            misfits: Misfits::default(),
         })
     }
 
@@ -159,12 +158,18 @@ impl Reader {
             }
         };
         let rows = &self.slots[slot].rows;
+        self.misfits.add(&rows.misfits);
         self.classes.clear();
         self.classes.extend(rows.names.values().map(|(name, _)| {
             let folded = || self.merge_case.then(|| self.known.get(&name.to_lowercase()))?;
             self.known.get(name).or_else(folded).copied()
         }));
         Ok(Some(Batch { rows, classes: &self.classes }))
+    }
+
+    /// What the rows so far held that the schema does not know, for the report.
+    pub fn notes(&self) -> Vec<Note> {
+        self.misfits.notes().collect()
     }
 
     fn refill(&mut self) {

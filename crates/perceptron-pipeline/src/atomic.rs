@@ -13,27 +13,30 @@ use crate::error::{Error, Result};
 /// A symbolic link is followed and the old file's permissions are kept. A device or a pipe is
 /// simply written to.
 pub fn write_atomically(path: impl AsRef<Path>, contents: impl AsRef<[u8]>) -> Result<()> {
-    let path = path.as_ref();
-    replace(path, contents.as_ref()).map_err(|cause| Error::Io {
-        action: "write",
-        path: path.into(),
-        cause,
-    })
+    write_with(path.as_ref(), |mut file| file.write_all(contents.as_ref()))
 }
 
-fn replace(path: &Path, contents: &[u8]) -> io::Result<()> {
+/// [`write_atomically`] for contents that are made as they are written.
+pub(crate) fn write_with(
+    path: &Path,
+    write: impl FnOnce(&fs::File) -> io::Result<()>,
+) -> Result<()> {
+    replace(path, write).map_err(|cause| Error::Io { action: "write", path: path.into(), cause })
+}
+
+fn replace(path: &Path, write: impl FnOnce(&fs::File) -> io::Result<()>) -> io::Result<()> {
     let old = fs::metadata(path).ok();
     if old.as_ref().is_some_and(|old| !old.is_file()) {
-        return fs::write(path, contents);
+        return write(&fs::File::create(path)?);
     }
     let path = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
     // `File::create_new` gives the permissions of any new file, where `tempfile`'s own are private.
-    let mut new = tempfile::Builder::new()
+    let new = tempfile::Builder::new()
         .make_in(path.parent().unwrap_or(&path), |path| fs::File::create_new(path))?;
     if let Some(old) = old {
         new.as_file().set_permissions(old.permissions())?;
     }
-    new.as_file_mut().write_all(contents)?;
+    write(new.as_file())?;
     new.as_file().sync_all()?;
     new.persist(path)?;
     Ok(())

@@ -1,17 +1,22 @@
 //! The model file: versioned JSON. `docs/formats.md` describes it.
 
-use std::{borrow::Cow, fs, io, path::Path};
+use std::{
+    borrow::Cow,
+    fs,
+    io::{self, Write},
+    path::Path,
+};
 
-use base64::prelude::*;
+use base64::{display::Base64Display, prelude::*};
 use perceptron_core::{Checkpoint, DynClassifier, DynModel, Shape};
-use perceptron_data::Schema;
-use serde::{Deserialize, Serialize};
+use perceptron_data::{Schema, limits::has_room};
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
 use crate::{
     History, Landmarks, Pipeline,
+    atomic::write_with,
     error::{Error, Result},
     profile::Profile,
-    write_atomically,
 };
 
 const FORMAT: &str = "perceptron-model";
@@ -42,19 +47,40 @@ struct ModelFile<'a> {
     #[serde(deserialize_with = "Option::deserialize")]
     history: Option<Cow<'a, History>>,
     #[serde(deserialize_with = "Option::deserialize")]
-    learner: Option<String>,
+    learner: Option<Base64>,
+}
+
+/// Bytes as text, which is never copied: a wide model's checkpoint is most of its file.
+struct Base64(Vec<u8>);
+
+impl Serialize for Base64 {
+    fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
+        out.collect_str(&Base64Display::new(&self.0, &BASE64_STANDARD))
+    }
+}
+
+impl<'de> Deserialize<'de> for Base64 {
+    fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
+        #[derive(Deserialize)]
+        struct Text<'a>(#[serde(borrow)] Cow<'a, str>);
+        BASE64_STANDARD.decode(&*Text::deserialize(input)?.0).map(Self).map_err(de::Error::custom)
+    }
 }
 
 impl Pipeline {
     /// The text of the model file. Every `f32` in it reads back exactly.
     pub fn to_json(&self) -> Result<String> {
+        Ok(serde_json::to_string(&self.to_file()?).map_err(damaged)? + "\n")
+    }
+
+    fn to_file(&self) -> Result<ModelFile<'_>> {
         let model = &self.model;
         let checkpoint = |learner: &DynClassifier| {
-            learner
-                .save(&mut vec![0; learner.checkpoint_size()])
-                .map(|bytes| BASE64_STANDARD.encode(bytes))
+            let mut bytes = vec![0; learner.checkpoint_size()];
+            learner.save(&mut bytes)?;
+            Ok::<_, Error>(Base64(bytes))
         };
-        let file = ModelFile {
+        Ok(ModelFile {
             format: FORMAT.into(),
             version: VERSION,
             schema: Cow::Borrowed(&self.schema),
@@ -69,8 +95,7 @@ impl Pipeline {
             profile: Cow::Borrowed(&self.profile),
             history: self.history.as_ref().map(Cow::Borrowed),
             learner: self.learner.as_ref().map(checkpoint).transpose()?,
-        };
-        Ok(serde_json::to_string(&file).map_err(damaged)? + "\n")
+        })
     }
 
     /// Reads the text of a model file, and checks that its parts fit together.
@@ -80,6 +105,9 @@ impl Pipeline {
         let header: Header = serde_json::from_slice(json).map_err(damaged)?;
         if header.format != FORMAT || header.version == 0 {
             return Err(damaged("its format is not one of ours"));
+        }
+        if !has_room(json.len().saturating_mul(2)) {
+            return Err(Error::ModelFile("the model does not fit in memory".into()));
         }
         if header.version > VERSION {
             let found = header.version;
@@ -92,7 +120,13 @@ impl Pipeline {
 
     /// Writes the model file. If that fails, a file that was there stays whole.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
-        write_atomically(path, self.to_json()?)
+        let contents = self.to_file()?;
+        write_with(path.as_ref(), |file| {
+            let mut out = io::BufWriter::with_capacity(1 << 16, file);
+            serde_json::to_writer(&mut out, &contents)?;
+            out.write_all(b"\n")?;
+            out.flush()
+        })
     }
 
     /// Reads a model file.
@@ -127,13 +161,8 @@ impl ModelFile<'_> {
             self.untaught.iter().fold(model.with_temperature(self.temperature), |model, &class| {
                 model.without_class(class)
             });
-        let learner = match self.learner {
-            Some(text) => Some(
-                DynClassifier::load(&BASE64_STANDARD.decode(text).map_err(damaged)?)
-                    .map_err(damaged)?,
-            ),
-            None => None,
-        };
+        let learner = self.learner.map(|bytes| DynClassifier::load(&bytes.0));
+        let learner = learner.transpose().map_err(damaged)?;
         let checks = [
             (
                 self.weights.iter().all(|w| w.len() == inputs) && model.shape().width() == inputs,

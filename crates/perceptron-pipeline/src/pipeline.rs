@@ -143,6 +143,7 @@ impl Pipeline {
             }
             metrics.gaps += batch.gaps() as u64;
         }
+        metrics.notes = reader.notes();
         if metrics.rows() == 0 {
             return Err(Error::Unsuitable(format!(
                 "{} has no labelled rows to score",

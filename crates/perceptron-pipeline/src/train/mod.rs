@@ -150,6 +150,7 @@ impl<'a> Trainer<'a> {
                 "the training rows have only one class: at least two are needed".into(),
             ));
         }
+        check_room(schema, self.options.kernel.is_some())?;
         let mut options = self.options;
         options
             .training
@@ -285,6 +286,22 @@ impl Run<'_> {
             }
         })
     }
+}
+
+/// Refuses a model whose learner, with the copies that training and saving make, would not fit.
+fn check_room(schema: &Schema, has_kernel: bool) -> Result<()> {
+    let (width, classes) = (schema.width(), schema.classes().len());
+    let planes = if classes == 2 { 1 } else { classes };
+    // A kernel model has few weights, but its scaling is measured through a linear learner.
+    let bytes = width.saturating_mul(48 + planes * if has_kernel { 4 } else { 20 });
+    if perceptron_data::limits::has_room(bytes) {
+        return Ok(());
+    }
+    Err(Error::Unsuitable(format!(
+        "{width} features and {classes} classes need about {} MB of memory, which is not free: \
+         use fewer, or number sparse features afresh",
+        bytes / 1_000_000
+    )))
 }
 
 /// Room for `rows` dense rows, or a refusal past 8 GiB.
