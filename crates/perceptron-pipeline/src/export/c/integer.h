@@ -35,6 +35,20 @@ NAME_UNUSED static inline void NAME_quantize_counts(const int32_t *x, int16_t *q
 /* No input can overflow this sum: 32768 * sum |weight| + |bias| is below 2^31. */
 static inline int32_t NAME_score(const int16_t *q, int plane) {
     int32_t sum = NAME_bias[plane];
-    for (int32_t i = 0; i < NAME_FEATURES; i++) sum += (int32_t)NAME_weights[plane][i] * q[i];
+#if defined(__GNUC__) && defined(__ARM_FEATURE_SIMD32) && NAME_FEATURES >= 4
+    /* Two products an instruction. */
+    enum { paired = NAME_FEATURES / 4 * 4 };
+    for (int32_t block = 0; block < paired; block += 4) {
+        for (int i = 0; i < 4; i += 2) {
+            uint32_t weights, inputs;
+            __builtin_memcpy(&weights, &NAME_weights[plane][block + i], 4);
+            __builtin_memcpy(&inputs, &q[block + i], 4);
+            __asm__("smlad %0, %1, %2, %0" : "+r"(sum) : "r"(weights), "r"(inputs));
+        }
+    }
+#else
+    enum { paired = 0 };
+#endif
+    for (int32_t i = paired; i < NAME_FEATURES; i++) sum += (int32_t)NAME_weights[plane][i] * q[i];
     return sum;
 }
