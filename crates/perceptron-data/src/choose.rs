@@ -135,6 +135,7 @@ impl Chooser<'_> {
 
     /// The schema, as yet without classes, and what to report about it.
     pub(crate) fn schema(&self, label: Option<usize>) -> Result<(Schema, Vec<Note>)> {
+        self.check_repeated_header()?;
         if label != Some(0) {
             self.check_total()?;
         }
@@ -270,6 +271,28 @@ impl Chooser<'_> {
             return Err(self.blame(error, 0, *place));
         }
         Ok(())
+    }
+
+    /// Refuses the second header of files that were joined, which would pass for a class.
+    fn check_repeated_header(&self) -> Result<()> {
+        let named = self
+            .names
+            .iter()
+            .zip(self.profiles)
+            .filter(|(name, p)| !name.is_empty() && !p.words.many);
+        let mut places = named.map(|(name, profile)| profile.words.texts.get(name.as_bytes()));
+        match (places.next(), places.next()) {
+            (Some(Some(first)), Some(Some(second)))
+                if first == second && places.all(|place| place == Some(first)) =>
+            {
+                let error = error!(
+                    Invalid,
+                    "the header comes again; remove it, or give the files one by one"
+                );
+                Err(self.inputs[first.0].source.blame(error.at_line(first.1)))
+            }
+            _ => Ok(()),
+        }
     }
 
     fn check_strays(&self, column: usize, numeric: bool) -> Result<()> {

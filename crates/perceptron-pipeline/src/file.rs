@@ -100,22 +100,7 @@ impl Pipeline {
 
     /// Reads the text of a model file, and checks that its parts fit together.
     pub fn from_json(json: &[u8]) -> Result<Self> {
-        // An editor may have added a byte-order mark.
-        let json = json.strip_prefix("\u{feff}".as_bytes()).unwrap_or(json);
-        let header: Header = serde_json::from_slice(json).map_err(damaged)?;
-        if header.format != FORMAT || header.version == 0 {
-            return Err(damaged("its format is not one of ours"));
-        }
-        if !has_room(json.len().saturating_mul(2)) {
-            return Err(Error::ModelFile("the model does not fit in memory".into()));
-        }
-        if header.version > VERSION {
-            let found = header.version;
-            return Err(Error::ModelFile(format!(
-                "the model is of version {found}, newer than the {VERSION} that this program reads: upgrade perceptron"
-            )));
-        }
-        serde_json::from_slice::<ModelFile<'_>>(json).map_err(damaged)?.into_pipeline()
+        ModelFile::parse(json)?.into_pipeline()
     }
 
     /// Writes the model file. If that fails, a file that was there stays whole.
@@ -146,12 +131,33 @@ impl Pipeline {
             path: path.into(),
             cause,
         })?;
-        Self::from_json(&json)
+        let file = ModelFile::parse(&json);
+        drop(json);
+        file.and_then(ModelFile::into_pipeline)
             .map_err(|error| Error::ModelFile(format!("{}: {error}", path.display())))
     }
 }
 
 impl ModelFile<'_> {
+    fn parse(json: &[u8]) -> Result<Self> {
+        // An editor may have added a byte-order mark.
+        let json = json.strip_prefix("\u{feff}".as_bytes()).unwrap_or(json);
+        let header: Header = serde_json::from_slice(json).map_err(damaged)?;
+        if header.format != FORMAT || header.version == 0 {
+            return Err(damaged("its format is not one of ours"));
+        }
+        if !has_room(json.len().saturating_mul(2)) {
+            return Err(Error::ModelFile("the model does not fit in memory".into()));
+        }
+        if header.version > VERSION {
+            let found = header.version;
+            return Err(Error::ModelFile(format!(
+                "the model is of version {found}, newer than the {VERSION} that this program reads: upgrade perceptron"
+            )));
+        }
+        serde_json::from_slice(json).map_err(damaged)
+    }
+
     fn into_pipeline(self) -> Result<Pipeline> {
         let (width, classes) = (self.schema.width(), self.schema.classes().len());
         let inputs = self.landmarks.as_ref().map_or(width, |landmarks| landmarks.count());

@@ -177,3 +177,11 @@ fn a_schema_survives_json_and_refuses_damage() {
         assert!(serde_json::from_str::<Schema>(&text).is_err(), "{text}");
     }
 }
+
+#[test]
+fn a_second_header_is_no_class() {
+    let part =
+        table("cap,smell,label", 300, |row| format!("c{},s{},k{}", row % 3, row % 5, row % 2));
+    refused(part.repeat(2), &["line 302: the header comes again"]);
+    refused("x,y,label\n1,2,a\n3,4,b\nx,y,label\n5,6,a\n", &["line 4: the header comes again"]);
+}
