@@ -66,6 +66,18 @@ fn spellings_of_a_category_give_the_clean_model() {
 }
 
 #[test]
+fn a_profile_that_would_overflow_on_resuming_is_refused() {
+    let folder = Folder::with(&[("pets.csv", PETS)]);
+    folder.run("train pets.csv -o m.json");
+    for key in ["mean", "deviation"] {
+        let mut model: serde_json::Value = serde_json::from_str(&folder.read("m.json")).unwrap();
+        model["profile"][key][0] = 1e200.into();
+        folder.write("bad.json", model.to_string());
+        folder.fails("train pets.csv --resume bad.json -o bad.json", 1, "the profile");
+    }
+}
+
+#[test]
 fn one_file_a_class_trains_validates_and_evaluates() {
     let log = |level: f32| -> String {
         (0..20).map(|row| format!("{},{}.5\n", level + (row % 7) as f32 / 8.0, row % 3)).collect()

@@ -84,5 +84,7 @@ impl Profile {
         [0, width].contains(&self.least.len())
             && [self.greatest.len(), self.mean.len(), self.deviation.len()] == [self.least.len(); 3]
             && self.least.iter().zip(&self.greatest).all(is_range)
+            // No `f32`s give more, and its square could overflow as further rows are added.
+            && self.mean.iter().chain(&self.deviation).all(|value| value.abs() < 1e39)
     }
 }
