@@ -83,7 +83,7 @@ fn exercise(pipeline: &Pipeline, bytes: &'static [u8]) {
     let again = Pipeline::from_json(pipeline.to_json().unwrap().as_bytes());
     assert_eq!(&again.unwrap(), pipeline);
     let schema = pipeline.schema();
-    assert_eq!(schema.features().map(|feature| feature.name()).count(), schema.width());
+    assert_eq!(schema.features().filter(|f| !f.name().is_empty()).count(), schema.width());
     assert!(pipeline.raw_bias().iter().all(|bias| bias.is_finite()));
     if let Ok(class) = pipeline.predict_one(&vec![1.0; schema.width()]) {
         assert!(class < schema.classes().len());
