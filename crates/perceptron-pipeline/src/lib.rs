@@ -18,6 +18,8 @@ mod file;
 mod history;
 mod landmarks;
 mod lead;
+#[cfg(feature = "linfa")]
+pub mod linfa;
 mod metrics;
 mod options;
 mod parallel;
