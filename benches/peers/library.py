@@ -144,9 +144,11 @@ def load() -> Iterator[Row]:
 
 
 def dual() -> Iterator[Row]:
-    sonar = table(Path(__file__).parents[2] / "crates/perceptron-data/data/sonar.csv")
-    model, x = Perceptron(max_iter=275_227, tol=None, shuffle=False), sonar.x.astype(np.float64)
-    peer = Result(best(lambda: model.fit(x, sonar.y))[0], "scikit-learn", model.score(x, sonar.y))
+    # In f64 from the text, which is where scikit-learn needs exactly this many epochs.
+    sonar = pl.read_csv(Path(__file__).parents[2] / "crates/perceptron-data/data/sonar.csv")
+    x, y = sonar[:, :-1].to_numpy(order="c"), sonar[:, -1].to_numpy()
+    model = Perceptron(max_iter=275_227, tol=None, shuffle=False)
+    peer = Result(best(lambda: model.fit(x, y))[0], "scikit-learn", model.score(x, y))
     yield Row("Sonar", ours("dual", "builtin:sonar", epochs=1_000_000, shuffle=False), peer)
 
 

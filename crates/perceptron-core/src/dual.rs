@@ -8,9 +8,10 @@ use crate::{
     planes::{Scores, signed},
     row::Features,
     rows::Table,
-    rule::{Update, squared_change},
+    rule::{Stepper, squared_change},
     samples::Set,
     shape::Buffer,
+    specialise::specialise,
     train::{Pass, Trainee, patient_epochs},
     vector::{Arithmetic, LANES, dispatch},
 };
@@ -26,7 +27,7 @@ pub const fn dual_memory(rows: usize, classes: usize, gram_rows: usize) -> usize
 }
 
 const fn memory_for(rows: usize, planes: usize, gram_rows: usize) -> usize {
-    let vectors = planes.saturating_mul(2).saturating_add(1).saturating_add(gram_rows);
+    let vectors = planes.saturating_mul(2).saturating_add(2).saturating_add(gram_rows);
     rows.div_ceil(LANES).saturating_mul(vectors).saturating_add(1).saturating_mul(LANES)
 }
 
@@ -56,6 +57,8 @@ pub struct Dual<'a, S: Shape, R: Rows<S>, L> {
     coefficients: &'a mut [f32],
     /// w·xᵢ, one vector a plane.
     sums: &'a mut [f32],
+    /// yᵢ, with two classes.
+    signs: &'a [f32],
     bias: S::PerPlane<f32>,
     gram: Gram<'a, S>,
     updates_since_refresh: u32,
@@ -96,10 +99,23 @@ impl<'a, S: Shape, R: Rows<S>, L: Label> Dual<'a, S, R, L> {
         for vector in [&mut *coefficients, sums, places] {
             vector.fill(0.0);
         }
+        let signs = take(stride)?;
+        for (row, sign) in signs.iter_mut().enumerate() {
+            *sign = signed(1.0, set.class(row).unwrap_or(0) & 1);
+        }
         let gram = Gram { places, kept: rest, used: 0, spread: shape.vector() };
         let bias = start.planes.bias.clone();
-        let mut dual =
-            Self { start, set, stride, coefficients, sums, bias, gram, updates_since_refresh: 0 };
+        let mut dual = Self {
+            start,
+            set,
+            stride,
+            coefficients,
+            sums,
+            signs,
+            bias,
+            gram,
+            updates_since_refresh: 0,
+        };
         let _ = dual.refresh()?;
         Ok(dual)
     }
@@ -136,7 +152,7 @@ impl<'a, S: Shape, R: Rows<S>, L: Label> Dual<'a, S, R, L> {
         check_index("row", row, rows)?;
         let products = self
             .gram
-            .row(self.set, self.start.shape(), self.stride, row)
+            .row(&self.set, self.start.shape(), self.stride, row)
             .map_err(|kind| kind.at(row))?;
         Ok(products.get(..rows).unwrap_or_default())
     }
@@ -188,43 +204,13 @@ impl<'a, S: Shape, R: Rows<S>, L: Label> Dual<'a, S, R, L> {
         (self.bias, self.updates_since_refresh) = (primal.planes.bias.clone(), 0);
         Ok(primal)
     }
-
-    /// `αᵢ += η`, and so `scores += η·y·(Gᵢ + 1)`.
-    #[inline(always)]
-    fn apply(
-        &mut self,
-        math: impl Arithmetic,
-        row: usize,
-        update: Update,
-    ) -> Result<(), ErrorKind> {
-        let (shape, stride) = (self.start.shape(), self.stride);
-        let products = self.gram.row(self.set, shape, stride, row)?;
-        update.each(
-            shape.planes(),
-            #[inline(always)]
-            |plane, step| {
-                math.add_scaled(
-                    self.sums.get_mut(plane * stride..).unwrap_or_default(),
-                    step,
-                    products,
-                );
-                self.coefficients
-                    .get_mut(plane * stride + row)
-                    .into_iter()
-                    .for_each(|c| *c += step);
-                self.bias.flat_mut().get_mut(plane).into_iter().for_each(|b| *b += step);
-            },
-        );
-        self.updates_since_refresh = self.updates_since_refresh.saturating_add(1);
-        Ok(())
-    }
 }
 
 impl<S: Shape> Gram<'_, S> {
     #[inline(always)]
     fn row(
         &mut self,
-        set: Set<'_, impl Table, impl Label>,
+        set: &Set<'_, impl Table, impl Label>,
         shape: S,
         stride: usize,
         row: usize,
@@ -239,7 +225,7 @@ impl<S: Shape> Gram<'_, S> {
     #[inline(never)]
     fn compute(
         &mut self,
-        set: Set<'_, impl Table, impl Label>,
+        set: &Set<'_, impl Table, impl Label>,
         shape: S,
         stride: usize,
         row: usize,
@@ -295,18 +281,35 @@ impl<S: Shape, R: Rows<S>, L: Label> Trainee for Dual<'_, S, R, L> {
         if self.updates_since_refresh >= REFRESH_AFTER {
             let _ = self.refresh()?;
         }
-        let (set, shape, stepper, stride) =
-            (self.set, self.start.shape(), self.start.stepper, self.stride);
-        dispatch!(math => pass.each(|_| (), #[inline(always)] |row| {
-            let class = set.class(row)?;
-            let contest = Kept { sums: self.sums, bias: self.bias.flat(), stride, row }.contest(class);
-            let squared_norm = || set.get(row, shape.width()).map_or(f32::NAN, |(x, _)| squared_change(math, shape, x));
-            let update = stepper.decide(contest, #[inline(always)] || set.weight(row, class), squared_norm)?;
-            if let Some(update) = update {
-                self.apply(math, row, update)?;
-            }
-            Ok(update)
-        }))
+        let is_plain = self.start.stepper.can_be_plain() && !self.set.is_weighted;
+        specialise!(S, self.start.shape(), is_plain, false, (math, known) => {
+            let (set, shape, stride, signs) = (self.set, known.shape, self.stride, self.signs);
+            let stepper = Stepper { is_plain: known.is_plain, ..self.start.stepper };
+            let (sums, coefficients, gram) = (&mut *self.sums, &mut *self.coefficients, &mut self.gram);
+            let bias = self.bias.flat_mut().get_mut(..shape.planes()).ok_or(ErrorKind::Untaught)?;
+            pass.each_skipping(|_| (), #[inline(always)] |row, in_line| {
+                let class = set.class(row)?;
+                let contest = Kept { sums, bias, stride, row }.contest(class);
+                let squared_norm = || set.get(row, shape.width()).map_or(f32::NAN, |(x, _)| squared_change(math, shape, x));
+                let update = stepper.decide(contest, #[inline(always)] || set.weight(row, class), squared_norm)?;
+                if let Some(update) = update {
+                    // αᵢ += η, and so scores += η·y·(Gᵢ + 1).
+                    let products = gram.row(&self.set, shape, stride, row)?;
+                    update.each(shape.planes(), #[inline(always)] |plane, step| {
+                        math.add_scaled(sums.get_mut(plane * stride..).unwrap_or_default(), step, products);
+                        coefficients.get_mut(plane * stride + row).into_iter().for_each(|c| *c += step);
+                        bias.get_mut(plane).into_iter().for_each(|b| *b += step);
+                    });
+                }
+                let next = match *bias {
+                    [bias] if in_line > 0 => math.clear_until([sums, signs], bias, stepper.margin, row + 1),
+                    _ => row + 1,
+                };
+                Ok((update, in_line.min(next - row - 1)))
+            })
+        })?;
+        self.updates_since_refresh = self.updates_since_refresh.saturating_add(pass.epoch.updates);
+        Ok(())
     }
 
     fn is_right(&mut self) -> bool {

@@ -6,13 +6,13 @@ use crate::{
     Binary, Epoch, Error, ErrorKind, Fixed, Label, Model, Multi, Outcome, Report, Row, Rows, Rule,
     Samples, Shape, Training,
     error::{check_finite, check_index, check_not_negative},
-    narrow::{Known, specialise},
     planes::{Planes, Scores, View},
     row::Features,
     rows::Table,
     rule::{Stepper, Update},
     samples::Set,
     shape::Buffer,
+    specialise::{Known, specialise},
     train::{Pass, Random, Trainee, patient_epochs},
     unobserved,
     vector::{Arithmetic, dispatch},
@@ -230,8 +230,7 @@ impl<S: Shape> Working<'_, S> {
         known: Known<S, STRIDE>,
         body: impl FnOnce(Working<'_, S>) -> R,
     ) -> R {
-        let (stepper, taught) =
-            (Stepper { is_plain: known.is_plain(), ..self.stepper }, self.taught);
+        let (stepper, taught) = (Stepper { is_plain: known.is_plain, ..self.stepper }, self.taught);
         known.with_planes(
             self.planes,
             #[inline(always)]
@@ -277,8 +276,8 @@ impl<S: Shape, T: Table, L: Label> Trainee for Fitting<'_, S, T, L> {
     fn epoch(&mut self, pass: &mut Pass<'_>) -> Result<(), Error> {
         let (set, shape) = (self.set, self.learner.shape());
         let is_plain = self.learner.stepper.can_be_plain() && !set.is_weighted;
-        specialise!(S, T::Features, shape, is_plain, (math, known) => self.learner.working().with_known(known, #[inline(always)] |mut learner| {
-            let (set, width) = ({ set }, known.0.width());
+        specialise!(S, shape, is_plain, !T::Features::SPARSE, (math, known) => self.learner.working().with_known(known, #[inline(always)] |mut learner| {
+            let (set, width) = ({ set }, known.shape.width());
             pass.each(
                 #[inline(always)] |row| set.prefetch(row, width),
                 #[inline(always)] |row| {

@@ -59,8 +59,8 @@ mod planes;
 mod probability;
 mod scaling;
 
-mod narrow;
 mod rule;
+mod specialise;
 mod train;
 
 mod dual;

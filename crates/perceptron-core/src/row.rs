@@ -3,7 +3,7 @@
 use crate::{
     ErrorKind, Fixed, Label, Shape,
     error::check_length,
-    vector::{Arithmetic, CentredProduct, LANES, afresh, sum_lanes},
+    vector::{Arithmetic, CentredProduct, LANES, afresh},
 };
 
 /// One row, given by its non-zero features. Indices past a model's width carry no weight.
@@ -158,18 +158,6 @@ impl Features for &[f32] {
     }
 }
 
-impl SparseRow<'_> {
-    /// Sums `term` of each entry in the lane that the dense sum would give it.
-    #[inline(always)]
-    fn sum(self, term: impl Fn(usize, f32) -> f32) -> f32 {
-        let mut lanes = [0.0; LANES];
-        for (index, value) in self.entries() {
-            lanes[index % LANES] += term(index, value);
-        }
-        sum_lanes(&mut lanes, LANES)
-    }
-}
-
 impl Features for SparseRow<'_> {
     const SPARSE: bool = true;
     type With<'b>
@@ -196,14 +184,16 @@ impl Features for SparseRow<'_> {
     }
 
     #[inline(always)]
-    fn dot(self, _: impl Arithmetic, w: &[f32]) -> f32 {
+    fn dot(self, math: impl Arithmetic, w: &[f32]) -> f32 {
         // Multiplying by zero, not skipping, lets a NaN past the width show.
-        self.sum(|index, value| w.get(index).copied().unwrap_or(0.0) * value)
+        math.sum_scattered(
+            self.entries().map(|(at, x)| (at, w.get(at).copied().unwrap_or(0.0) * x)),
+        )
     }
 
     #[inline(always)]
-    fn squared_norm(self, _: impl Arithmetic, width: usize) -> f32 {
-        self.sum(|index, value| if index < width { value * value } else { 0.0 })
+    fn squared_norm(self, math: impl Arithmetic, width: usize) -> f32 {
+        math.sum_scattered(self.entries().map(|(at, x)| (at, if at < width { x * x } else { 0.0 })))
     }
 
     #[inline(always)]

@@ -1,8 +1,10 @@
 //! Borrowed sets of rows, dense or sparse.
 
 use crate::{
-    Error, ErrorKind, Fixed, Label, Row, Shape, SparseRow, error::check_length, row::Features,
-    vector::prefetch,
+    Error, ErrorKind, Fixed, Label, Row, Shape, SparseRow,
+    error::check_length,
+    row::Features,
+    vector::{LANES, prefetch},
 };
 
 /// Rows of equal width, one after another in a slice.
@@ -49,8 +51,11 @@ pub trait Table: Copy {
 #[inline(always)]
 fn prefetch_run<T>(values: &[T], start: usize, len: usize) {
     let (start, per_line) = (values.as_ptr().wrapping_add(start), 64 / size_of::<T>());
-    for line in 0..len.div_ceil(per_line) {
-        prefetch(start.wrapping_add(line * per_line));
+    prefetch(start);
+    if len > per_line {
+        for line in 1..len.div_ceil(per_line) {
+            prefetch(start.wrapping_add(line * per_line));
+        }
     }
     prefetch(start.wrapping_add(len).wrapping_sub(1));
 }
@@ -76,7 +81,8 @@ impl<'a> Table for Dense<'a> {
 
     #[inline(always)]
     fn prefetch(self, index: usize, width: usize) {
-        prefetch_run(self.values, index.wrapping_mul(width), width);
+        // A load waits even for the lanes that it leaves out.
+        prefetch_run(self.values, index.wrapping_mul(width), width.next_multiple_of(LANES));
     }
 }
 

@@ -10,11 +10,11 @@ use super::{
 };
 use crate::{
     Epoch, Error, Label, Moments, Report, Rows, Samples, Shape, Training,
-    narrow::specialise,
     row::Features,
     rows::Table,
     samples::Set,
     shape::Buffer,
+    specialise::specialise,
     train::{Pass, Trainee, patient_epochs},
     unobserved,
     vector::dispatch,
@@ -90,16 +90,18 @@ impl<S: Shape, T: Table, L: Label> Trainee for Fitting<'_, S, T, L> {
         let is_plain =
             self.recipe.learner.stepper.can_be_plain() && !set.is_weighted && self.pocket.is_none();
         let result;
-        (result, self.recipe.steps) = specialise!(S, T::Features, shape, is_plain, (math, known) => {
+        (result, self.recipe.steps) = specialise!(S, shape, is_plain, !T::Features::SPARSE, (math, known) => {
             let (Running { learner, averaging }, columns) = self.recipe.running(MAX_HORIZON);
             let Averaging { lag, steps, horizon, is_on } = averaging;
-            let (set, width) = ({ set }, known.0.width());
-            let (centre, scale) = columns.unwrap_or_default();
+            let (set, width) = ({ set }, known.shape.width());
+            // Scaling by 1 changes nothing, and leaves the narrow loops one path.
+            let (centre, scale) = columns.unwrap_or((&[], &[1.0; 64]));
             let (centre, scale, mut scratch) = (known.local(centre), known.local(scale), known.local(&[]));
-            let (columns, scratch, mut pocket) = match known.is_plain() {
-                true => (columns.map(|_| (&centre[..], &scale[..])), &mut scratch[..], None),
-                false => (columns, self.scratch.flat_mut(), self.pocket.as_mut()),
+            let (columns, scratch) = match known.is_narrow() {
+                true => (Some((&centre[..], &scale[..])), &mut scratch[..]),
+                false => (columns, self.scratch.flat_mut()),
             };
+            let mut pocket = self.pocket.as_mut().filter(|_| !known.is_plain);
             learner.with_known(known, #[inline(always)] |learner| known.with_planes(lag, #[inline(always)] |lag| {
                 let mut run = Running { learner, averaging: Averaging { lag, steps, horizon, is_on } };
                 // Checking only the weights that set a record for lasting costs about ln(rows) checks an epoch.

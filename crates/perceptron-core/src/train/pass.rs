@@ -1,7 +1,7 @@
 //! One epoch: which rows are visited, and what they did.
 
 use super::random::{BATCH, Random, Shuffle};
-use crate::{Epoch, Error, ErrorKind, Order, rule::Update};
+use crate::{Epoch, Error, ErrorKind, Order, rule::Update, vector::dispatch};
 
 /// Row numbers made at a time. Hosts look ahead in them to prefetch; chips save stack.
 const BLOCK: usize = if cfg!(feature = "simd") { 1024 } else { BATCH };
@@ -34,7 +34,7 @@ pub(crate) struct Pass<'a> {
     /// Visits left in this epoch.
     left: u32,
     block: [u32; BLOCK],
-    pub(super) epoch: Epoch,
+    pub(crate) epoch: Epoch,
 }
 
 impl<'a> Pass<'a> {
@@ -87,9 +87,9 @@ impl<'a> Pass<'a> {
                     // An update discards the rest of the block, so blocks start short.
                     count = count.min(self.position as usize + 16);
                 }
-                for (offset, row) in self.block.iter_mut().take(count).enumerate() {
-                    *row = self.position + offset as u32;
-                }
+                let (rows, first) =
+                    (self.block.get_mut(..count).unwrap_or_default(), self.position);
+                dispatch!(_ => rows.iter_mut().enumerate().for_each(|(i, row)| *row = first + i as u32));
                 self.position += count as u32;
             }
         }
@@ -101,26 +101,48 @@ impl<'a> Pass<'a> {
         count
     }
 
-    /// The training loop: visits each row of the epoch, having announced it a little earlier.
+    /// Visits each row of the epoch, having announced it a little earlier.
     #[inline(always)]
     pub(crate) fn each<U: Tally>(
         &mut self,
         announce: impl Fn(usize),
         mut visit: impl FnMut(usize) -> Result<Option<U>, ErrorKind>,
     ) -> Result<(), Error> {
+        self.each_skipping(
+            announce,
+            #[inline(always)]
+            |row, _| Ok((visit(row)?, 0)),
+        )
+    }
+
+    /// The training loop. `visit` gets a row and how many of those next to it come next, and
+    /// gives its update and how many of those are sure to need none.
+    #[inline(always)]
+    pub(crate) fn each_skipping<U: Tally>(
+        &mut self,
+        announce: impl Fn(usize),
+        mut visit: impl FnMut(usize, usize) -> Result<(Option<U>, usize), ErrorKind>,
+    ) -> Result<(), Error> {
         let (restart, ahead) = (self.order == Order::Restart, self.ahead);
+        let is_in_line = (restart || self.order == Order::Given) && self.only.is_none();
         while let count @ 1.. = self.fill() {
             let rows = self.block.get(..count).unwrap_or_default();
+            if cfg!(feature = "simd") && ahead < BLOCK && !is_in_line {
+                rows.iter().take(ahead).for_each(|&row| announce(row as usize));
+            }
             let mut epoch = self.epoch;
             let mut visited = 0;
-            for &row in rows {
+            while let Some(&row) = rows.get(visited) {
                 if cfg!(feature = "simd")
                     && let Some(&later) = rows.get(visited + ahead)
                 {
                     announce(later as usize);
                 }
                 visited += 1;
-                if let Some(update) = visit(row as usize).map_err(|kind| kind.at(row as usize))? {
+                let in_line = if is_in_line { count - visited } else { 0 };
+                let (update, skipped) =
+                    visit(row as usize, in_line).map_err(|kind| kind.at(row as usize))?;
+                if let Some(update) = update {
                     update.add_to(&mut epoch);
                     epoch.updates += 1;
                     if restart {
@@ -128,6 +150,7 @@ impl<'a> Pass<'a> {
                         break;
                     }
                 }
+                visited += skipped;
             }
             self.left -= visited as u32;
             self.epoch = epoch;

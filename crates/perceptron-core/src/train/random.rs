@@ -32,9 +32,15 @@ impl Random {
 
 /// A shuffle of `0..len` in constant memory: a keyed bijection of the numbers below a power of
 /// two, from which those that are too large are dropped.
+///
+/// Rows fetched one by one from all over a large set come several times slower than they are learned.
+/// So such a set is shuffled as runs of 16 neighbours, and dealt from 64 to 128 runs at a time.
 pub(super) struct Shuffle {
     keys: [u32; 3],
+    /// Those that number a run.
     bits: u32,
+    /// Those that number a row in its run.
+    run_bits: u32,
     len: u32,
     next: u32,
 }
@@ -42,12 +48,29 @@ pub(super) struct Shuffle {
 /// Numbers mixed at a time.
 pub(super) const BATCH: usize = 32;
 
+/// Sets of more rows are shuffled in runs.
+const LARGE: u32 = 1 << 16;
+
+/// The bits that number the runs being dealt from.
+const HAND_BITS: u32 = 7;
+
 impl Shuffle {
     /// `len` is at most 2³¹.
     pub(super) fn new(len: u32, random: &mut Random) -> Self {
         // Fewer than 8 bits mix badly.
-        let bits = u32::BITS - (len.max(256) - 1).leading_zeros();
-        Self { keys: core::array::from_fn(|_| random.0.next_u32()), bits, len, next: 0 }
+        let run_bits = if len > LARGE { 4 } else { 0 };
+        let bits = u32::BITS - (len.max(256) - 1).leading_zeros() - run_bits;
+        Self { keys: core::array::from_fn(|_| random.0.next_u32()), bits, run_bits, len, next: 0 }
+    }
+
+    /// The number at a position. From its low bits up, that is a run in the hand, a turn, and the hand.
+    #[inline(always)]
+    fn at(&self, position: u32) -> u32 {
+        let turn = position >> HAND_BITS;
+        let run = ((turn >> self.run_bits) << HAND_BITS) | (position % (1 << HAND_BITS));
+        let mixed = self.mix(run);
+        // Each run starts at another of its rows, so that a period in the labels does not come through.
+        (mixed << self.run_bits) | ((turn + mixed) & ((1 << self.run_bits) - 1))
     }
 
     /// Each step is one-to-one on `bits` bits: an odd multiplier carries low bits upwards, and
@@ -66,12 +89,12 @@ impl Shuffle {
     pub(super) fn fill(&mut self, out: &mut [u32]) -> usize {
         dispatch!(_ => {
             let mut filled = 0;
-            while self.next >> self.bits == 0
+            while self.next >> (self.bits + self.run_bits) == 0
                 && let Some(room) = out.get_mut(filled..).and_then(<[u32]>::first_chunk_mut::<BATCH>)
             {
                 let mut mixed = [0; BATCH];
                 for (offset, value) in mixed.iter_mut().enumerate() {
-                    *value = self.mix(self.next + offset as u32);
+                    *value = self.at(self.next + offset as u32);
                 }
                 // Every number is written and only the count depends on it, so nothing branches.
                 let mut kept = 0;
@@ -123,11 +146,12 @@ mod tests {
 
     #[test]
     fn neighbours_are_unrelated() {
-        for epoch in 0..50 {
-            let all = shuffled(10_000, epoch);
-            for half in [|row: u32| row < 5000, |row: u32| row.is_multiple_of(2)] {
-                let changes = all.windows(2).filter(|pair| half(pair[0]) != half(pair[1])).count();
-                assert!((4500..5500).contains(&changes), "{changes}");
+        for (epoch, len) in (0..50).zip([10_000, 100_000].into_iter().cycle()) {
+            let all = shuffled(len, epoch);
+            for half in [|row, len| row < len / 2, |row: u32, _: u32| row.is_multiple_of(2)] {
+                let differ = |pair: &&[u32]| half(pair[0], len) != half(pair[1], len);
+                let percent = 100 * all.windows(2).filter(differ).count() / all.len();
+                assert!((45..55).contains(&percent), "{percent} % of {len}");
             }
         }
     }

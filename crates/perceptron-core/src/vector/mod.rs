@@ -121,6 +121,29 @@ pub trait Arithmetic: Copy {
         )
     }
 
+    /// The sum of terms that come with their elements' places, which ascend.
+    #[inline(always)]
+    fn sum_scattered(self, terms: impl Iterator<Item = (usize, f32)>) -> f32 {
+        let mut lanes = [0.0; LANES];
+        for (index, term) in terms {
+            lanes[index % LANES] += term;
+        }
+        sum_lanes(&mut lanes, LANES)
+    }
+
+    /// A place from `start` on, before which each `sign·(sum + bias)` is finite and above `margin`.
+    /// Vectors find the last such place sooner than a loop could test those before it.
+    #[inline(always)]
+    fn clear_until(
+        self,
+        _sums_and_signs: [&[f32]; 2],
+        _bias: f32,
+        _margin: f32,
+        start: usize,
+    ) -> usize {
+        start
+    }
+
     #[inline(always)]
     fn dot(self, a: &[f32], b: &[f32]) -> f32 {
         self.sum::<Product, 2>([a, b])
@@ -129,7 +152,7 @@ pub trait Arithmetic: Copy {
 
 /// Sums the lanes, of which only the first `used` hold anything.
 #[inline(always)]
-pub(crate) fn sum_lanes(lanes: &mut [f32; LANES], used: usize) -> f32 {
+fn sum_lanes(lanes: &mut [f32; LANES], used: usize) -> f32 {
     // One loop with no bounds check, which is what a build for size needs.
     let mut j = used.min(LANES);
     while j > 4 {

@@ -3,7 +3,7 @@
 
 use std::sync::LazyLock;
 
-use fearless_simd::{Level, f32x4, f32x8, f32x16, i32x4, i32x8, prelude::*};
+use fearless_simd::{Level, f32x4, f32x8, f32x16, i32x4, i32x8, prelude::*, u32x16};
 
 use super::{Arithmetic, Formula, LANES, Race, shortest};
 
@@ -88,6 +88,19 @@ pub(crate) fn prefetch<T>(address: *const T) {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Vectors<S>(pub(crate) S);
 
+/// For each lane, the mask that keeps only it.
+static ONE_LANE: CacheLines = {
+    let (mut masks, mut lane) = ([[0; LANES]; LANES], 0);
+    while lane < LANES {
+        masks[lane][lane] = u32::MAX;
+        lane += 1;
+    }
+    CacheLines(masks)
+};
+
+#[repr(align(64))]
+struct CacheLines([[u32; LANES]; LANES]);
+
 /// A run of up to 16 elements, at the same place in each of several slices.
 #[derive(Clone, Copy)]
 struct Span {
@@ -162,6 +175,14 @@ impl<S: Simd> Vectors<S> {
         let values = unsafe { values.get_unchecked(span.start..span.start + span.len) };
         match values.first_chunk() {
             Some(whole) => f32x16::load_array_ref(self.0, whole),
+            #[cfg(target_arch = "x86_64")]
+            // SAFETY: the level proves AVX-512, and only lanes inside `values` are read. The
+            // transmute is from a vector to an array of the same elements.
+            None if self.0.level().as_avx512().is_some() => f32x16::load_array(self.0, unsafe {
+                use core::arch::x86_64::{__m512, _mm512_maskz_loadu_ps};
+                let loaded = _mm512_maskz_loadu_ps(!(u16::MAX << values.len()), values.as_ptr());
+                core::mem::transmute::<__m512, [f32; LANES]>(loaded)
+            }),
             None => self.0.combine_f32x8(self.load8(values, 0), self.load8(values, 8)),
         }
     }
@@ -258,12 +279,39 @@ impl<S: Simd> Arithmetic for Vectors<S> {
     fn add_scaled(self, w: &mut [f32], step: f32, x: &[f32]) {
         let len = w.len().min(x.len());
         for_spans!(span in len => {
-                   // SAFETY: neither slice is shorter than `len`.
-                   unsafe {
-        let sum = self.load(w, span) + self.load(x, span) * step;
-        Self::store(w, span, sum);
+            // SAFETY: neither slice is shorter than `len`.
+            let sum = unsafe { self.load(w, span) + self.load(x, span) * step };
+            // SAFETY: as above.
+            unsafe { Self::store(w, span, sum) };
+        });
+    }
+
+    #[inline(always)]
+    fn sum_scattered(self, terms: impl Iterator<Item = (usize, f32)>) -> f32 {
+        // Lanes in memory would make each load wait to learn where the stores before it went.
+        let mut lanes = f32x16::splat(self.0, 0.0);
+        for (index, term) in terms {
+            let lane = u32x16::load_array_ref(self.0, &ONE_LANE.0[index % LANES]);
+            lanes += f32x16::from_bits(f32x16::splat(self.0, term).to_bits() & lane);
         }
-               });
+        self.fold(lanes).reduce_sum()
+    }
+
+    #[inline(always)]
+    fn clear_until(self, inputs: [&[f32]; 2], bias: f32, margin: f32, start: usize) -> usize {
+        let [sums, signs] = inputs.map(|input| input.as_chunks::<LANES>().0);
+        // Whole blocks, since a load across two recent stores would stall.
+        let (mut block, mut wanted) = (start / LANES, u64::MAX << (start % LANES));
+        while let (Some(sums), Some(signs)) = (sums.get(block), signs.get(block)) {
+            let leads = (f32x16::load_array_ref(self.0, sums) + bias)
+                * f32x16::load_array_ref(self.0, signs);
+            let clear = (leads.simd_gt(margin) & leads.simd_le(f32::MAX)).to_bitmask();
+            if let short @ 1.. = (!clear & wanted) as u16 {
+                return block * LANES + short.trailing_zeros() as usize;
+            }
+            (block, wanted) = (block + 1, u64::MAX);
+        }
+        start.max(block * LANES)
     }
 
     #[inline(always)]

@@ -15,6 +15,11 @@ fn results(math: impl Arithmetic, [a, b, c]: [&[f32]; 3], padding: usize) -> Vec
         math.sum::<SquaredDifference, 2>([a, b]),
     ];
     all.extend(math.sum4::<Product, 2>([[a, b], [b, c], [c, a], [c, c]]));
+    all.push(math.sum_scattered(a.iter().copied().enumerate().map(|(i, a)| (i * i, a))));
+    let start = padding.min(a.len());
+    let is_clear = |lead: f32| lead > -60.0 && lead.is_finite();
+    let skipped = math.clear_until([a, b], 0.5, -60.0, start);
+    assert!((start..skipped).all(|i| is_clear((a[i] + 0.5) * b[i])));
     // Rounded, so that there are ties.
     let scores: Vec<f32> = a.iter().map(|score| score.round()).collect();
     if scores.len() >= 4 {
