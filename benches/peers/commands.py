@@ -10,9 +10,10 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 import vowpalwabbit
+from sklearn.linear_model import Perceptron, SGDClassifier
+
 from inputs import gaussian, million_features, public
 from measure import PERCEPTRON, WORK, Result, Row, best, output, peak_megabytes
-from sklearn.linear_model import Perceptron, SGDClassifier
 
 MODEL = WORK / "model"
 
@@ -105,5 +106,3 @@ def resources() -> Iterator[str]:
     yield line("`train`, 1,000,000 features", "train", million_features(), "-o", MODEL)
     if a9a := public("clean/a9a.train.csv"):
         yield line("`check`, a9a", "check", a9a)
-
-

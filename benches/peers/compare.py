@@ -5,10 +5,11 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from statistics import geometric_mean
 
+from matplotlib import pyplot
+
 import commands
 import library
 from inputs import public
-from matplotlib import pyplot
 from measure import Result, Row
 
 GROUPS: dict[str, tuple[str, Callable[[], Iterator[Row]]]] = {

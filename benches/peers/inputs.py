@@ -6,10 +6,11 @@ from pathlib import Path
 
 import numpy as np
 import polars as pl
-from measure import WORK
 from numpy.typing import NDArray
 from scipy.sparse import csr_matrix
 from sklearn.datasets import dump_svmlight_file
+
+from measure import WORK
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,6 @@
 """Comparisons of library calls, on data that is in memory."""
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from functools import cache, partial
 from pathlib import Path
 from typing import Any
@@ -10,8 +10,6 @@ import numpy as np
 import polars as pl
 import river.linear_model
 import sklearn
-from inputs import Table, gaussian, million_features, public, table
-from measure import Result, Row, best, ours
 from sklearn.datasets import load_svmlight_file
 from sklearn.linear_model import Perceptron, SGDClassifier
 from sklearn.model_selection import cross_val_score
@@ -19,6 +17,9 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 from threadpoolctl import threadpool_limits
+
+from inputs import Table, gaussian, million_features, public, table
+from measure import Result, Row, best, ours
 
 sklearn.set_config(assume_finite=True, skip_parameter_validation=True)
 
@@ -124,7 +125,8 @@ def predict() -> Iterator[Row]:
 def one_sample() -> Iterator[Row]:
     data = gaussian(1000, 64)
     path, model = data.raw(), river.linear_model.Perceptron()
-    samples = [(dict(enumerate(x.tolist())), bool(y)) for x, y in zip(data.x, data.y, strict=True)]
+    rows: list[dict[Hashable, float]] = [dict(enumerate(x)) for x in data.x.tolist()]
+    samples = list(zip(rows, map(bool, data.y), strict=True))
     for call in ("predict", "learn"):
         plain = ours(f"{call}-plain", path, width=64)
         peer = Result(plain.seconds, "iterator loop", plain.accuracy)
