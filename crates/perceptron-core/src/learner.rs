@@ -142,8 +142,9 @@ impl<S: Shape> Learner<S> {
     #[inline]
     pub fn predict(&self, x: impl Row<S>) -> Result<S::Label, Error> {
         let x = x.checked(self.shape())?;
-        let class =
-            dispatch!(math => self.planes.view().scores(math, x).predict(self.taught.flat()))?;
+        let class = specialise!(S, self.shape(), true, false, (math, known) => {
+            View { shape: known.shape, ..self.planes.view() }.scores(math, x).predict(self.taught.flat())
+        })?;
         Ok(Label::from_index(class))
     }
 

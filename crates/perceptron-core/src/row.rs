@@ -3,7 +3,7 @@
 use crate::{
     ErrorKind, Fixed, Label, Shape,
     error::check_length,
-    vector::{Arithmetic, CentredProduct, LANES, afresh},
+    vector::{Arithmetic, CentredProduct, LANES, Product, afresh},
 };
 
 /// One row, given by its non-zero features. Indices past a model's width carry no weight.
@@ -158,6 +158,17 @@ impl Features for &[f32] {
     }
 }
 
+impl<'a> SparseRow<'a> {
+    /// The values, if there is one for each of `width` features: LIBSVM files often hold dense
+    /// data. Chips spare the second copy of the code.
+    #[inline(always)]
+    fn as_dense(self, width: usize) -> Option<&'a [f32]> {
+        let is_whole =
+            self.indices.last().is_some_and(|&last| last as usize + 1 == self.values.len());
+        (cfg!(feature = "simd") && is_whole && self.values.len() == width).then_some(self.values)
+    }
+}
+
 impl Features for SparseRow<'_> {
     const SPARSE: bool = true;
     type With<'b>
@@ -185,6 +196,9 @@ impl Features for SparseRow<'_> {
 
     #[inline(always)]
     fn dot(self, math: impl Arithmetic, w: &[f32]) -> f32 {
+        if let Some(x) = self.as_dense(self.values.len().min(w.len())) {
+            return x.dot(math, w);
+        }
         // Multiplying by zero, not skipping, lets a NaN past the width show.
         math.sum_scattered(
             self.entries().map(|(at, x)| (at, w.get(at).copied().unwrap_or(0.0) * x)),
@@ -197,7 +211,10 @@ impl Features for SparseRow<'_> {
     }
 
     #[inline(always)]
-    fn add_to(self, _: impl Arithmetic, w: &mut [f32], width: usize, step: f32) {
+    fn add_to(self, math: impl Arithmetic, w: &mut [f32], width: usize, step: f32) {
+        if let Some(x) = self.as_dense(width) {
+            return x.add_to(math, w, width, step);
+        }
         let w = w.get_mut(..width).unwrap_or_default();
         for (index, value) in self.entries() {
             if let Some(w) = w.get_mut(index) {
@@ -217,13 +234,17 @@ impl Features for SparseRow<'_> {
     #[inline(always)]
     fn scale<'b>(
         self,
-        _: impl Arithmetic,
+        math: impl Arithmetic,
         _: &[f32],
         scale: &[f32],
         out: &'b mut [f32],
     ) -> &'b [f32] {
-        for (out, (index, value)) in out.iter_mut().zip(self.entries()) {
-            *out = scale.get(index).copied().unwrap_or(0.0) * value;
+        if let Some(x) = self.as_dense(scale.len()) {
+            math.map::<Product, 2>(out, [scale, x]);
+        } else {
+            for (out, (index, value)) in out.iter_mut().zip(self.entries()) {
+                *out = scale.get(index).copied().unwrap_or(0.0) * value;
+            }
         }
         // Indices ascend, so entries that did not fit lie past the width.
         out.get(..self.values.len()).unwrap_or(out)

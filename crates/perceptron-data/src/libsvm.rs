@@ -1,5 +1,7 @@
 //! LIBSVM lines: `label index:value index:value …`.
 
+use std::mem::take;
+
 use crate::cells::comment_sign;
 use crate::error::{error, quote};
 use crate::{Error, Result, layout, number};
@@ -67,10 +69,9 @@ impl Entries {
         }
         at += label.len();
         while at < end {
-            if let Some((index, value, next)) = usual_entry(text, at) {
-                self.indices.push(index);
-                self.values.push(value);
-                at = next;
+            at = self.usual_entries(text, at, end);
+            if at == end {
+                break;
             } else if text[at].is_ascii_whitespace() {
                 at += 1;
             } else if text[at] == b'#' {
@@ -81,10 +82,27 @@ impl Entries {
                 at += token.len();
             }
         }
-        if !self.indices.is_sorted_by(|a, b| a < b) {
+        // No early exit, so that this is vectorised.
+        if self.indices.windows(2).fold(false, |any, pair| any | (pair[0] >= pair[1])) {
             self.sort()?;
         }
         Ok(Some(label))
+    }
+
+    /// Appends usual entries for as long as they come, and returns where they stop.
+    #[inline(never)]
+    fn usual_entries(&mut self, text: &[u8], mut at: usize, end: usize) -> usize {
+        // As locals, the lists' lengths can stay in registers.
+        let (mut indices, mut values) = (take(&mut self.indices), take(&mut self.values));
+        while at < end
+            && let Some((index, value, next)) = usual_entry(text, at)
+        {
+            indices.push(index);
+            values.push(value);
+            at = next;
+        }
+        (self.indices, self.values) = (indices, values);
+        at
     }
 
     fn other_entry(&mut self, token: &[u8]) -> Result<()> {

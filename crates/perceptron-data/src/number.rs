@@ -8,6 +8,7 @@ use crate::error::{error, quote};
 use crate::{Error, Result};
 
 const TENS: [u64; 9] = [1, 10, 100, 1_000, 10_000, 100_000, 1_000_000, 10_000_000, 100_000_000];
+const FLOAT_TENS: [f32; 8] = [1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7];
 
 /// 10⁻⁶⁴ to 10⁶³, each within a hundred units of its last place.
 const POWERS: [f64; 128] = {
@@ -44,9 +45,9 @@ pub(crate) fn quick(text: &[u8], at: usize, mark: u8) -> Option<(f32, usize)> {
 
     let (fraction, mut count) = leading_digits(window[end + 1..].first_chunk()?);
     (digits, end) = (digits * TENS[count] + fraction, end + 1 + count);
-    if count < 8 && digits < 1 << 24 && window[end] | 0x20 != b'e' {
+    if count < 8 && digits < 1 << 23 && window[end] | 0x20 != b'e' {
         // Both operands are exact, so the quotient is correctly rounded.
-        return Some((signed(digits as i32 as f32 / TENS[count] as i32 as f32), at + end));
+        return Some((signed(exactly(digits as u32) / FLOAT_TENS[count]), at + end));
     }
     let mut power = 64 - count;
     while count == 8 {
@@ -72,6 +73,13 @@ pub(crate) fn quick(text: &[u8], at: usize, mark: u8) -> Option<(f32, usize)> {
     let doubtful = (wide.to_bits() & 0x1fff_ffff).abs_diff(0x1000_0000) < 1 << 17;
     let normal = (1e-37..1e38).contains(&wide) || digits == 0;
     (normal && !doubtful).then_some((signed(wide as f32), at + end))
+}
+
+/// A number below 2²³ as an `f32`. x86's own conversion would wait for the cell before.
+#[inline(always)]
+fn exactly(whole: u32) -> f32 {
+    const OFFSET: f32 = (1 << 23) as f32;
+    f32::from_bits(OFFSET.to_bits() | whole) - OFFSET
 }
 
 /// The value and the count of the digits that `bytes` starts with, all eight at a time.

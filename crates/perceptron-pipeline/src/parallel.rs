@@ -22,3 +22,16 @@ pub(crate) fn fill_rows<T: Send, E: Send>(
     let pieces = out.par_chunks_mut(rows * outputs).enumerate();
     pieces.find_map_first(|(piece, out)| work(piece * rows, out).err()).map_or(Ok(()), Err)
 }
+
+/// Does `main` on this thread, and `side`, which costs about `cost` multiplications, on another
+/// if that is worth one.
+pub(crate) fn beside<T>(cost: usize, main: impl FnOnce() -> T, side: impl FnOnce() + Send) -> T {
+    if cost < WORK_PER_PIECE / 4 {
+        side();
+        return main();
+    }
+    rayon::in_place_scope(|scope| {
+        scope.spawn(|_| side());
+        main()
+    })
+}

@@ -9,7 +9,7 @@ use super::{
     scaled,
 };
 use crate::{
-    Epoch, Error, Label, Moments, Report, Rows, Samples, Shape, Training,
+    Epoch, Error, Label, Moments, Report, Rows, Samples, Shape, Standardiser, Training,
     row::Features,
     rows::Table,
     samples::Set,
@@ -68,7 +68,12 @@ impl<S: Shape> Recipe<S> {
         let pocket = (keep == Keep::Pocket)
             .then(|| Pocket::new(set, self.standardiser().cloned(), &self.learner));
         let rule = self.learner.rule();
-        let mut fitting = Fitting { recipe: self, set, pocket, scratch: shape.vector() };
+        // Sparse rows are often all ones, which scaling leaves as they are.
+        let changes = |scaler: &Standardiser<S>| {
+            scaler.centred || scaler.scale().iter().any(|&scale| scale != 1.0)
+        };
+        let is_scaled = self.standardiser().is_some_and(changes);
+        let mut fitting = Fitting { recipe: self, set, pocket, is_scaled, scratch: shape.vector() };
         let report = plan.run(&mut fitting, rule, &mut observer);
         if let Some(pocket) = fitting.pocket {
             self.learner = pocket.best;
@@ -81,6 +86,7 @@ struct Fitting<'a, S: Shape, T, L> {
     recipe: &'a mut Recipe<S>,
     set: Set<'a, T, L>,
     pocket: Option<Pocket<'a, S, T, L>>,
+    is_scaled: bool,
     scratch: S::Vector<f32>,
 }
 
@@ -92,6 +98,7 @@ impl<S: Shape, T: Table, L: Label> Trainee for Fitting<'_, S, T, L> {
         let result;
         (result, self.recipe.steps) = specialise!(S, shape, is_plain, !T::Features::SPARSE, (math, known) => {
             let (Running { learner, averaging }, columns) = self.recipe.running(MAX_HORIZON);
+            let columns = columns.filter(|_| self.is_scaled);
             let Averaging { lag, steps, horizon, is_on } = averaging;
             let (set, width) = ({ set }, known.shape.width());
             // Scaling by 1 changes nothing, and leaves the narrow loops one path.

@@ -15,7 +15,8 @@ use crate::{
     Algorithm, History, Metrics, Pipeline, TrainOptions,
     error::{Error, Result},
     history::Curve,
-    part::{Part, with_samples},
+    parallel::beside,
+    part::{self, Part, with_samples},
     profile::Profile,
 };
 
@@ -120,11 +121,16 @@ impl<'a> Trainer<'a> {
     fn train_on(&self, data: &Dataset, rows: Option<&[u32]>) -> Result<Trained> {
         let part = Part::of(data, rows);
         let train = || {
-            let (mut pipeline, class_weights) = self.fit(data.schema(), part)?;
+            let mut profile = self.profile();
+            let fitted = beside(
+                part::size(part.features),
+                || self.fit(data.schema(), part),
+                || profile.add(part, data.schema().width()),
+            );
+            let (pipeline, class_weights) = fitted?;
             let mut training = Metrics::new(data.schema().classes().len());
             pipeline.score(part, &mut training)?;
-            pipeline.profile.add(part, data.schema().width());
-            self.finish(pipeline, part, &class_weights, training)
+            self.finish(Pipeline { profile, ..pipeline }, part, &class_weights, training)
         };
         train().map_err(|error| error.placed(|row| data.origin(row)))
     }
@@ -191,6 +197,11 @@ impl<'a> Trainer<'a> {
             .transpose()?)
     }
 
+    /// What is known of the rows learned before.
+    fn profile(&self) -> Profile {
+        self.start.as_ref().map_or_else(Profile::default, |start| start.profile.clone())
+    }
+
     fn assemble(
         &self,
         schema: &Schema,
@@ -205,8 +216,7 @@ impl<'a> Trainer<'a> {
             report,
             curve: run.curve.finish(),
         });
-        let profile =
-            self.start.as_ref().map_or_else(Profile::default, |start| start.profile.clone());
+        let profile = self.profile();
         (
             Pipeline { schema: schema.clone(), landmarks: None, model, learner, profile, history },
             run.class_weights,
