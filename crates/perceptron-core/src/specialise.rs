@@ -12,6 +12,7 @@ use crate::{Shape, planes::View};
 /// `dispatch!` for a run whose steps are plain if `$is_plain`. Rows are dense if `$is_dense`.
 ///
 /// `$known` is bound to a [`Known`], and `$body` is compiled for each.
+#[cfg(feature = "simd")]
 macro_rules! specialise {
     ($S:ty, $shape:expr, $is_plain:expr, $is_dense:expr, ($math:ident, $known:ident) => $body:expr) => {
         $crate::specialise::specialise!(
@@ -26,15 +27,16 @@ macro_rules! specialise {
     ) => {{
         use $crate::specialise::{Known, may_be};
         let (shape, is_plain): ($S, bool) = ($shape, $is_plain);
-        $(if const { cfg!(feature = "simd") && $applies && may_be::<$S>($least, $most) }
+        $(if const { $applies && may_be::<$S>($least, $most) }
             && is_plain
             && shape.planes() == 1
             && ($least..=$most).contains(&shape.width())
-        {
-            dispatch!($math => {
+            && let Some(result) = $crate::vector::dispatch_if_modern!($math => {
                 let $known = Known::<$S, $stride> { shape: shape.known::<$least, $most>(), is_plain: true };
                 $body
             })
+        {
+            result
         } else)* {
             dispatch!($math => {
                 let $known = Known::<$S, 0> { shape, is_plain: false };
@@ -43,9 +45,18 @@ macro_rules! specialise {
         }
     }};
 }
+#[cfg(not(feature = "simd"))]
+macro_rules! specialise {
+    ($S:ty, $shape:expr, $is_plain:expr, $is_dense:expr, ($math:ident, $known:ident) => $body:expr) => {{
+        let _ = ($is_plain, $is_dense);
+        let $known = $crate::specialise::Known::<$S, 0> { shape: $shape, is_plain: false };
+        dispatch!($math => $body)
+    }};
+}
 pub(crate) use specialise;
 
 /// Whether a shape can have one plane and a width in this range.
+#[cfg(feature = "simd")]
 pub(crate) const fn may_be<S: Shape>(least: usize, most: usize) -> bool {
     match S::FIXED {
         Some((width, planes)) => planes == 1 && least <= width && width <= most,

@@ -33,7 +33,7 @@ mod tests;
 #[cfg(any(test, not(feature = "simd")))]
 pub(crate) use scalar::Scalar;
 #[cfg(feature = "simd")]
-pub(crate) use simd::{dispatch, prefetch};
+pub(crate) use simd::{dispatch, dispatch_if_modern, prefetch};
 
 pub(crate) const LANES: usize = 16;
 

@@ -45,21 +45,38 @@ macro_rules! dispatch {
         $crate::vector::dispatch!(*$crate::vector::simd::LEVEL, $math => $body)
     };
     ($level:expr, $math:pat => $body:expr) => {{
-        use fearless_simd::Simd as _;
         use $crate::vector::simd::Vectors;
         // SSE4.2 adds nothing that is used here, so it gets no copy of the code.
         #[cfg(target_arch = "x86_64")]
         let result = match $level {
-            fearless_simd::Level::Avx512(simd) => simd.vectorize(#[inline(always)] || { let $math = Vectors(simd); $body }),
-            fearless_simd::Level::Avx2(simd) => simd.vectorize(#[inline(always)] || { let $math = Vectors(simd); $body }),
+            fearless_simd::Level::Avx512(simd) => Vectors(simd).run(#[inline(always)] |$math| $body),
+            fearless_simd::Level::Avx2(simd) => Vectors(simd).run(#[inline(always)] |$math| $body),
             _ => $crate::vector::simd::on_sse2(#[inline(always)] |$math| $body),
         };
         #[cfg(not(target_arch = "x86_64"))]
-        let result = fearless_simd::dispatch!($level, simd => { let $math = Vectors(simd); $body });
+        let result = fearless_simd::dispatch!($level, simd => Vectors(simd).run(#[inline(always)] |$math| $body));
         result
     }};
 }
-pub(crate) use dispatch;
+
+/// [`dispatch`] for an optional copy of a loop: `None` on SSE2, where too few machines stop to be
+/// worth the time to compile it.
+macro_rules! dispatch_if_modern {
+    ($math:pat => $body:expr) => {{
+        #[cfg(target_arch = "x86_64")]
+        use $crate::vector::simd::Vectors;
+        #[cfg(target_arch = "x86_64")]
+        let result = match *$crate::vector::simd::LEVEL {
+            fearless_simd::Level::Avx512(simd) => Some(Vectors(simd).run(#[inline(always)] |$math| $body)),
+            fearless_simd::Level::Avx2(simd) => Some(Vectors(simd).run(#[inline(always)] |$math| $body)),
+            _ => None,
+        };
+        #[cfg(not(target_arch = "x86_64"))]
+        let result = Some($crate::vector::dispatch!($math => $body));
+        result
+    }};
+}
+pub(crate) use {dispatch, dispatch_if_modern};
 
 /// Kept out of line, so that callers that take another level do not pay for its registers.
 #[cfg(target_arch = "x86_64")]
@@ -132,6 +149,15 @@ macro_rules! for_spans {
 }
 
 impl<S: Simd> Vectors<S> {
+    /// Calls `body`, compiled for this level.
+    #[inline(always)]
+    pub(crate) fn run<R>(self, body: impl FnOnce(Self) -> R) -> R {
+        self.0.vectorize(
+            #[inline(always)]
+            move || body(self),
+        )
+    }
+
     /// Up to 4 values, then zeros.
     #[inline(always)]
     fn load4(self, values: &[f32]) -> f32x4<S> {

@@ -1,5 +1,4 @@
 //! Checkpoints on a mock NOR flash whose power can be cut.
-#![cfg(feature = "flash")]
 
 use embedded_storage::nor_flash::{self, ErrorType, NorFlash, NorFlashErrorKind, ReadNorFlash};
 use perceptron_core::*;

@@ -1,8 +1,6 @@
 //! Every way to the same training gives the same bits.
 
-mod common;
-
-use common::*;
+use crate::common::*;
 use perceptron_core::*;
 use proptest::prelude::*;
 
@@ -86,6 +84,31 @@ proptest! {
         }
         prop_assert_eq!((bits(&plain), updates), (bits(&plain_fitted), report.updates));
         prop_assert_eq!(bits(&averaged), bits(&averaged_fitted));
+    }
+
+    #[test]
+    fn the_loop_for_each_width_and_one_sample_at_a_time((rows, labels) in noise::<70>(2), scaling in prop::sample::select(&[Scaling::Standard, Scaling::None][..])) {
+        let training = Training { stop_when_converged: false, ..epochs(2, Order::Given) };
+        for width in 1..=70 {
+            let values: Vec<f32> = rows.iter().flat_map(|row| &row[..width]).copied().collect();
+            let (starts, indices): (Vec<_>, Vec<_>) = ((0..=rows.len()).map(|row| row * width).collect(), (0..width as u32).cycle().take(values.len()).collect());
+            let (dense, sparse) = (Dense { values: &values, width }, Sparse { starts: &starts, indices: &indices, values: &values });
+
+            let mut plain = DynPerceptron::new(width, 2)?;
+            let mut averaged = Recipe::with_settings(plain.clone(), Settings { scaling, ..Settings::default() })?;
+            let mut moments = Moments::new(plain.shape());
+            moments.add(Samples::new(dense, &labels))?;
+            averaged.prepare(&moments)?;
+            let (mut plain_fitted, mut sparse_fitted, mut averaged_fitted) = (plain.clone(), plain.clone(), averaged.clone());
+            plain_fitted.fit(dense, &labels, training)?;
+            sparse_fitted.fit(sparse, &labels, training)?;
+            averaged_fitted.fit(dense, &labels, training)?;
+            for (x, &class) in values.chunks(width).zip(&labels).cycle().take(2 * rows.len()) {
+                plain.learn(x, class)?;
+                averaged.learn(x, class)?;
+            }
+            prop_assert_eq!([bits(&plain), bits(&plain), bits(&averaged)], [bits(&plain_fitted), bits(&sparse_fitted), bits(&averaged_fitted)], "{}", width);
+        }
     }
 
     #[test]

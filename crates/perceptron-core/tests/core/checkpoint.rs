@@ -4,9 +4,7 @@ use std::fmt::Debug;
 
 use perceptron_core::*;
 
-fn saved(state: &impl Checkpoint) -> Vec<u8> {
-    state.save(&mut vec![0; state.checkpoint_size()]).unwrap().to_vec()
-}
+use crate::common::bits as saved;
 
 /// The checkpoint that `docs/formats.md` describes.
 fn framed(kind: u32, [width, planes]: [u32; 2], state: &[&[u32]]) -> Vec<u8> {

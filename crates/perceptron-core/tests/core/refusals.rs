@@ -1,8 +1,6 @@
 //! Bad input is refused with its cause, and changes nothing.
 
-mod common;
-
-use common::*;
+use crate::common::*;
 use perceptron_core::*;
 use proptest::{collection::vec, prelude::*};
 

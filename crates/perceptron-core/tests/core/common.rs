@@ -1,5 +1,4 @@
 //! Seeded settings and strategies that the property tests share.
-#![allow(dead_code, reason = "each test file uses some of it")]
 
 use perceptron_core::*;
 use proptest::{collection::vec, prelude::*, sample::select, test_runner::RngSeed};

@@ -1,10 +1,8 @@
 //! What each rule, stop and scaling does.
 
-mod common;
-
 use std::ops::ControlFlow;
 
-use common::*;
+use crate::common::*;
 use perceptron_core::*;
 use proptest::prelude::*;
 
