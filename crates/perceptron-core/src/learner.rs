@@ -141,8 +141,9 @@ impl<S: Shape> Learner<S> {
     /// The class of a row.
     #[inline]
     pub fn predict(&self, x: impl Row<S>) -> Result<S::Label, Error> {
-        let x = x.checked(self.shape())?;
         let class = specialise!(S, self.shape(), true, false, (math, known) => {
+            // Checked in here, so that the compiler knows the row's length.
+            let x = x.checked(self.shape())?;
             View { shape: known.shape, ..self.planes.view() }.scores(math, x).predict(self.taught.flat())
         })?;
         Ok(Label::from_index(class))
@@ -162,8 +163,13 @@ impl<S: Shape> Learner<S> {
         label: S::Label,
         weight: f32,
     ) -> Result<Outcome, Error> {
-        let sample = check_sample(self.shape(), x, label, weight)?;
-        Ok(dispatch!(math => self.working().step(math, sample, || weight, |_, _| ()).map(outcome))?)
+        let is_plain = self.stepper.can_be_plain() && weight == 1.0;
+        Ok(specialise!(S, self.shape(), is_plain, false, (math, known) => {
+            let sample = check_sample(self.shape(), x, label, if known.is_plain { 1.0 } else { weight })?;
+            let mut learner = self.working();
+            (learner.planes.shape, learner.stepper.is_plain) = (known.shape, known.is_plain);
+            learner.step(math, sample, || weight, |_, _| ()).map(outcome)
+        })?)
     }
 
     /// Trains on a set, going on from the present weights.

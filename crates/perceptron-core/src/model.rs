@@ -8,6 +8,7 @@ use crate::{
     rows::Table,
     samples::Set,
     shape::Buffer,
+    specialise::specialise,
     vector::dispatch,
 };
 
@@ -178,8 +179,10 @@ impl<S: Shape> Model<S> {
     /// The class of a row.
     #[inline]
     pub fn predict(&self, x: impl Row<S>) -> Result<S::Label, Error> {
-        let x = self.admit(x.checked(self.shape())?)?;
-        let class = dispatch!(math => self.linear(math, x).predict(self.taught.flat()))?;
+        let class = dispatch!(math => {
+            let x = self.admit(x.checked(self.shape())?)?;
+            self.linear(math, x).predict(self.taught.flat())
+        })?;
         Ok(Label::from_index(class))
     }
 
@@ -198,8 +201,10 @@ impl<S: Shape> Model<S> {
         let taught =
             Some(self.taught.flat()).filter(|taught| taught.contains(&false)).unwrap_or_default();
         let ahead = 1 + 1024 / self.shape().width();
-        dispatch!(math => {
-            let (planes, centre, width) = (self.planes.view(), self.centre(), self.shape().width());
+        let is_plain = self.centre.is_none();
+        specialise!(S, self.shape(), is_plain, !T::Features::SPARSE, (math, known) => known.with_frozen(self.planes.view(), #[inline(always)] |planes| {
+            let (rows, width) = ({ rows }, known.shape.width());
+            let centre = self.centre().filter(|_| !known.is_plain);
             for (row, class) in classes.iter_mut().enumerate() {
                 rows.prefetch(row + ahead, width);
                 let x = self.admit(rows.row(row, width).ok_or(ErrorKind::NoRows)?)?;
@@ -207,15 +212,18 @@ impl<S: Shape> Model<S> {
                 *class = L::from_index(scores.predict(taught).map_err(|kind| kind.at(row))?);
             }
             Ok(())
-        })
+        }))
     }
 
     /// The score of each weight vector, written to `scores`.
     #[inline]
     pub fn scores(&self, x: impl Row<S>, scores: &mut [f32]) -> Result<(), Error> {
         check_length("places for scores", self.shape().planes(), scores.len())?;
-        let x = self.admit(x.checked(self.shape())?)?;
-        dispatch!(math => self.linear(math, x).write(scores));
+        dispatch!(math => {
+            let x = self.admit(x.checked(self.shape())?)?;
+            self.linear(math, x).write(scores);
+            Ok::<_, ErrorKind>(())
+        })?;
         Ok(scores.iter().try_for_each(|&score| check_finite(score).map(drop))?)
     }
 

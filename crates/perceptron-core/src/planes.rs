@@ -10,9 +10,11 @@ use crate::{
 
 /// One weight vector and one bias for each plane.
 #[derive(Clone, Debug, PartialEq)]
+// On hosts, fixed-size weights then start on a cache line, as those on the heap do.
+#[cfg_attr(feature = "simd", repr(C, align(64)))]
 pub(crate) struct Planes<S: Shape> {
-    pub(crate) shape: S,
     pub(crate) weights: S::Matrix<f32>,
+    pub(crate) shape: S,
     pub(crate) bias: S::PerPlane<f32>,
 }
 

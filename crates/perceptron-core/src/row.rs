@@ -169,6 +169,16 @@ impl<'a> SparseRow<'a> {
     }
 }
 
+#[inline(always)]
+fn at_or_zero(values: &[f32], index: usize) -> f32 {
+    // Cold, so that the usual way through a loop takes no jump.
+    #[cold]
+    fn past_the_end() -> f32 {
+        0.0
+    }
+    values.get(index).copied().unwrap_or_else(past_the_end)
+}
+
 impl Features for SparseRow<'_> {
     const SPARSE: bool = true;
     type With<'b>
@@ -200,9 +210,7 @@ impl Features for SparseRow<'_> {
             return x.dot(math, w);
         }
         // Multiplying by zero, not skipping, lets a NaN past the width show.
-        math.sum_scattered(
-            self.entries().map(|(at, x)| (at, w.get(at).copied().unwrap_or(0.0) * x)),
-        )
+        math.sum_scattered(self.entries().map(|(at, x)| (at, at_or_zero(w, at) * x)))
     }
 
     #[inline(always)]
@@ -243,7 +251,7 @@ impl Features for SparseRow<'_> {
             math.map::<Product, 2>(out, [scale, x]);
         } else {
             for (out, (index, value)) in out.iter_mut().zip(self.entries()) {
-                *out = scale.get(index).copied().unwrap_or(0.0) * value;
+                *out = at_or_zero(scale, index) * value;
             }
         }
         // Indices ascend, so entries that did not fit lie past the width.

@@ -1,8 +1,12 @@
 //! Standardisation: measured over a set, or estimated as samples arrive.
 
 use crate::{
-    Error, ErrorKind, Label, Model, Rows, Samples, Shape, error::check_finite, row::Features,
-    rows::Table, samples::Set, shape::Buffer, vector::dispatch,
+    Error, ErrorKind, Label, Model, Rows, Samples, Shape,
+    row::Features,
+    rows::Table,
+    samples::Set,
+    shape::Buffer,
+    vector::{dispatch, sqrt},
 };
 
 /// A spread below the inverse of this counts as none, so that folded weights stay finite.
@@ -165,16 +169,19 @@ struct Estimate {
 impl Estimate {
     /// Welford's update, in which the new value has the given `share`. It works on the inverse of
     /// the deviation and never squares a raw value, which could overflow.
+    #[cfg_attr(feature = "simd", inline(always))]
     fn after(self, x: f32, share: f32) -> Self {
         let delta = (x - self.centre) - self.carry;
         let shift = self.carry + share * delta;
         let centre = self.centre + shift;
         let z = delta * self.scale;
-        let scale = if self.scale > 0.0 && z.abs() < 1e15 {
-            self.scale / libm::sqrtf((1.0 - share) * (1.0 + share * z * z))
+        // Both cases share one root and one division, which lets hosts do many columns at once.
+        let (above, below, growth) = if (self.scale > 0.0) & (z.abs() < 1e15) {
+            (self.scale, 1.0, 1.0 + share * z * z)
         } else {
-            1.0 / (delta.abs() * libm::sqrtf(share * (1.0 - share)))
+            (1.0, delta.abs(), share)
         };
+        let scale = above / (below * sqrt((1.0 - share) * growth));
         Self {
             centre,
             carry: shift - (centre - self.centre),
@@ -209,6 +216,7 @@ impl<S: Shape> Standardiser<S> {
     }
 
     /// Writes `x` as it would be scaled after [`observe`](Self::observe), and changes nothing.
+    #[cfg_attr(feature = "simd", inline(always))]
     pub(crate) fn preview<'a>(
         &self,
         x: &[f32],
@@ -216,15 +224,17 @@ impl<S: Shape> Standardiser<S> {
         out: &'a mut [f32],
     ) -> Result<&'a [f32], ErrorKind> {
         let columns = self.centre.flat().iter().zip(self.carry.flat()).zip(self.scale.flat());
+        let mut all_finite = true;
         for ((out, &x), ((&centre, &carry), &scale)) in out.iter_mut().zip(x).zip(columns) {
             let next = Estimate { centre, carry, scale }.after(x, share);
-            check_finite(next.carry)?;
+            all_finite &= next.carry.is_finite();
             *out = next.scale * (x - next.centre);
         }
-        Ok(out.get(..x.len()).unwrap_or_default())
+        out.get(..x.len()).filter(|_| all_finite).ok_or(ErrorKind::NotFinite)
     }
 
     /// Moves the estimates towards `x`.
+    #[cfg_attr(feature = "simd", inline(always))]
     pub(crate) fn observe(&mut self, x: &[f32], share: f32) {
         let columns =
             self.centre.flat_mut().iter_mut().zip(self.carry.flat_mut()).zip(self.scale.flat_mut());

@@ -1,4 +1,4 @@
-//! Copies of the training loop for the commonest runs on hosts.
+//! Copies of the loops for the commonest runs on hosts.
 //!
 //! On a narrow or sparse row, the tests and loops that serve every width, rule and weighting cost
 //! more than the arithmetic. So a *plain* run, which has two classes, no weights and steps of one
@@ -27,17 +27,17 @@ macro_rules! specialise {
     ) => {{
         use $crate::specialise::{Known, may_be};
         let (shape, is_plain): ($S, bool) = ($shape, $is_plain);
-        $(if const { $applies && may_be::<$S>($least, $most) }
-            && is_plain
-            && shape.planes() == 1
-            && ($least..=$most).contains(&shape.width())
-            && let Some(result) = $crate::vector::dispatch_if_modern!($math => {
-                let $known = Known::<$S, $stride> { shape: shape.known::<$least, $most>(), is_plain: true };
-                $body
-            })
-        {
-            result
-        } else)* {
+        'done: {
+            $(if const { $applies && may_be::<$S>($least, $most) }
+                && is_plain
+                && shape.planes() == 1
+                && ($least..=$most).contains(&shape.width())
+            {
+                $crate::vector::dispatch_if_modern!('done, $math => {
+                    let $known = Known::<$S, $stride> { shape: shape.known::<$least, $most>(), is_plain: true };
+                    $body
+                })
+            })*
             dispatch!($math => {
                 let $known = Known::<$S, 0> { shape, is_plain: false };
                 $body
@@ -86,7 +86,23 @@ impl<S: Shape, const STRIDE: usize> Known<S, STRIDE> {
         if self.is_narrow() { black_box(values) } else { values }
     }
 
-    /// Calls `body` with `planes`, or with a local copy that is then written back.
+    /// Calls `body` with `planes`, or with a local copy.
+    #[inline(always)]
+    pub(crate) fn with_frozen<R>(
+        self,
+        planes: View<S, &[f32]>,
+        body: impl FnOnce(View<S, &[f32]>) -> R,
+    ) -> R {
+        let (local_weights, local_bias) = (self.local(planes.weights), [planes.bias(0)]);
+        let (stride, weights) = match self.is_narrow() {
+            true => (STRIDE, &local_weights[..]),
+            false => (planes.stride, planes.weights),
+        };
+        let bias = if self.is_plain { &local_bias } else { planes.bias };
+        body(View { shape: self.shape, stride, weights, bias })
+    }
+
+    /// The same for planes that change: a local copy is then written back.
     #[inline(always)]
     pub(crate) fn with_planes<R>(
         self,

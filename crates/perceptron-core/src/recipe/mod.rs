@@ -215,13 +215,15 @@ impl<S: Shape> Recipe<S> {
 
     /// The class of a row. It is [`model`](Self::model)'s answer, but for rounding on the boundary.
     pub fn predict(&self, x: impl Row<S>) -> Result<S::Label, Error> {
-        let x = self.admit(x.checked(self.shape())?)?;
-        let class = dispatch!(math => self.shape().with_scratch(x.values().len(), #[inline(always)] |scratch| {
-            let z = scaled(math, self.scaler.columns(self.is_scaled()), x, scratch);
-            let (working, lag) = (self.learner.planes.view().scores(math, z), self.lag.view().scores(math, z));
-            // Without averaging the lag stays zero.
-            AveragedScores { working, lag, steps: self.steps }.predict(self.learner.taught.flat())
-        }))?;
+        let class = dispatch!(math => {
+            let x = self.admit(x.checked(self.shape())?)?;
+            self.shape().with_scratch(x.values().len(), #[inline(always)] |scratch| {
+                let z = scaled(math, self.scaler.columns(self.is_scaled()), x, scratch);
+                let (working, lag) = (self.learner.planes.view().scores(math, z), self.lag.view().scores(math, z));
+                // Without averaging the lag stays zero.
+                AveragedScores { working, lag, steps: self.steps }.predict(self.learner.taught.flat())
+            })
+        })?;
         Ok(Label::from_index(class))
     }
 
@@ -237,13 +239,13 @@ impl<S: Shape> Recipe<S> {
         label: S::Label,
         weight: f32,
     ) -> Result<Outcome, Error> {
-        let (x, class) = check_sample(self.shape(), x, label, weight)?;
-        self.admit(x)?;
-        Ok(
-            dispatch!(math => self.shape().with_scratch(x.values().len(), #[inline(always)] |scratch| {
+        Ok(dispatch!(math => {
+            let (x, class) = check_sample(self.shape(), x, label, weight)?;
+            self.admit(x)?;
+            self.shape().with_scratch(x.values().len(), #[inline(always)] |scratch| {
                 self.learn_with(math, scratch, (x, class), weight)
-            }))?,
-        )
+            })
+        })?)
     }
 
     #[inline(always)]

@@ -170,7 +170,7 @@ impl Training {
         default_epochs: u32,
     ) -> Result<Plan<'a>, Error> {
         let row_bytes = (set.bytes() / set.table_len().max(1)).max(1);
-        let ahead = (set.bytes() > CACHED_BYTES).then(|| (8192 / row_bytes).clamp(1, 48));
+        let ahead = (set.bytes() > CACHED_BYTES).then(|| (4096 / row_bytes).clamp(1, 48));
         let pass = Pass::new(self.order, set.len() as u32, set.only(), ahead);
         self.checked()?.plan_pass(pass, default_epochs)
     }

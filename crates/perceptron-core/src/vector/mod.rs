@@ -52,6 +52,15 @@ pub(crate) use dispatch;
 #[inline(always)]
 pub(crate) fn prefetch<T>(_: *const T) {}
 
+/// IEEE 754 fixes every bit of a root, so hosts can take the form that the compiler vectorises.
+#[inline(always)]
+pub(crate) fn sqrt(value: f32) -> f32 {
+    #[cfg(feature = "simd")]
+    return value.sqrt();
+    #[cfg(not(feature = "simd"))]
+    libm::sqrtf(value)
+}
+
 /// An `f32`, or a vector of them.
 pub trait Number: Copy + Add<Output = Self> + Sub<Output = Self> + Mul<Output = Self> {}
 impl<T: Copy + Add<Output = T> + Sub<Output = T> + Mul<Output = T>> Number for T {}

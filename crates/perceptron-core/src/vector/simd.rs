@@ -59,21 +59,20 @@ macro_rules! dispatch {
     }};
 }
 
-/// [`dispatch`] for an optional copy of a loop: `None` on SSE2, where too few machines stop to be
-/// worth the time to compile it.
+/// [`dispatch`] for an optional copy of a loop, whose result leaves the block `$done`. It does
+/// nothing on SSE2, where too few machines stop to be worth the time to compile it.
 macro_rules! dispatch_if_modern {
-    ($math:pat => $body:expr) => {{
+    ($done:lifetime, $math:pat => $body:expr) => {{
         #[cfg(target_arch = "x86_64")]
         use $crate::vector::simd::Vectors;
         #[cfg(target_arch = "x86_64")]
-        let result = match *$crate::vector::simd::LEVEL {
-            fearless_simd::Level::Avx512(simd) => Some(Vectors(simd).run(#[inline(always)] |$math| $body)),
-            fearless_simd::Level::Avx2(simd) => Some(Vectors(simd).run(#[inline(always)] |$math| $body)),
-            _ => None,
-        };
+        match *$crate::vector::simd::LEVEL {
+            fearless_simd::Level::Avx512(simd) => break $done Vectors(simd).run(#[inline(always)] |$math| $body),
+            fearless_simd::Level::Avx2(simd) => break $done Vectors(simd).run(#[inline(always)] |$math| $body),
+            _ => {}
+        }
         #[cfg(not(target_arch = "x86_64"))]
-        let result = Some($crate::vector::dispatch!($math => $body));
-        result
+        break $done $crate::vector::dispatch!($math => $body);
     }};
 }
 pub(crate) use {dispatch, dispatch_if_modern};

@@ -59,6 +59,13 @@ proptest! {
 }
 
 #[test]
+fn roots_are_those_of_a_chip() {
+    for value in (0..=f32::INFINITY.to_bits()).step_by(4099).map(f32::from_bits) {
+        assert_eq!(sqrt(value).to_bits(), libm::sqrtf(value).to_bits());
+    }
+}
+
+#[test]
 fn the_order_of_summation_is_the_documented_one() {
     // 2²⁴ swallows a lone 1, so the sum shows which terms met first.
     let sum_with_ones_at = |places: [usize; 2]| {

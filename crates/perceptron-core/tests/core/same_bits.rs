@@ -108,6 +108,11 @@ proptest! {
                 averaged.learn(x, class)?;
             }
             prop_assert_eq!([bits(&plain), bits(&plain), bits(&averaged)], [bits(&plain_fitted), bits(&sparse_fitted), bits(&averaged_fitted)], "{}", width);
+
+            let (model, mut all) = (averaged.model(), vec![0usize; rows.len()]);
+            model.predict_all(dense, &mut all)?;
+            let each: Result<Vec<_>, _> = values.chunks(width).map(|x| model.predict(x)).collect();
+            prop_assert_eq!(each?, all, "{}", width);
         }
     }
 
