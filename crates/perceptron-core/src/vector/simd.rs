@@ -3,7 +3,7 @@
 
 use std::sync::LazyLock;
 
-use fearless_simd::{Level, f32x4, f32x8, f32x16, i32x4, i32x8, prelude::*, u32x16};
+use fearless_simd::{Level, f32x4, f32x8, f32x16, i32x4, prelude::*, u32x16};
 
 use super::{Arithmetic, Formula, LANES, Race, shortest};
 
@@ -176,7 +176,7 @@ impl<S: Simd> Vectors<S> {
         #[cfg(target_arch = "x86_64")]
         if self.0.level().as_avx2().is_some() {
             use core::arch::x86_64::_mm256_maskload_ps;
-            let places = i32x8::from_fn(self.0, |lane| (skip + lane) as i32);
+            let places = fearless_simd::i32x8::from_fn(self.0, |lane| (skip + lane) as i32);
             let inside = places.simd_lt(values.len() as i32).to_vector().to_array();
             // SAFETY: the level proves AVX2, and only lanes inside `values` are read. The
             // transmutes are between arrays and vectors of the same elements.
