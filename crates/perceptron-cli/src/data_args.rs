@@ -40,7 +40,7 @@ pub(crate) struct DataArgs {
     /// Take each row's class from the name of its file
     #[arg(long, conflicts_with = "label")]
     label_by_file: bool,
-    /// What to do with labels that differ only in letter case
+    /// What to do with labels that differ only in letter case or a final point
     #[arg(long, value_name = "WHAT", value_parser = one_of([("merge", LabelCase::Merge), ("distinct", LabelCase::Distinct)]))]
     label_case: Option<LabelCase>,
     /// Columns to leave out

@@ -1,7 +1,7 @@
 //! Labels to classes, in an order that does not depend on the order of the rows.
 
 use crate::error::{error, quote};
-use crate::{Error, LabelCase, Map, Result, Schema, limits};
+use crate::{Error, LabelCase, Map, Result, Schema, limits, number::folded};
 
 /// The labels met so far, numbered in that order.
 #[derive(Debug, Default)]
@@ -36,14 +36,13 @@ impl Labels {
     pub(crate) fn settle(&self, schema: &mut Schema, case: Option<LabelCase>) -> Result<Vec<u32>> {
         schema.merge_case |= case == Some(LabelCase::Merge);
         let mut exact: Map<String, u32> = schema.classes.iter().cloned().zip(0..).collect();
-        let mut folded: Map<String, u32> =
-            exact.iter().map(|(c, &at)| (c.to_lowercase(), at)).collect();
+        let mut alike: Map<String, u32> = exact.iter().map(|(c, &at)| (folded(c), at)).collect();
         let mut new: Vec<String> =
             self.0.keys().filter(|&l| !exact.contains_key(l)).cloned().collect();
         sort(&mut new);
         for label in new {
             let mut class = schema.classes.len() as u32;
-            match *folded.entry(label.to_lowercase()).or_insert(class) {
+            match *alike.entry(folded(&label)).or_insert(class) {
                 twin if twin != class && schema.merge_case => class = twin,
                 twin if twin != class && case.is_none() => {
                     return Err(self.query_case(&schema.classes[twin as usize], &label));
@@ -60,7 +59,7 @@ impl Labels {
         let later = self.0.get_index_of(one).max(self.0.get_index_of(other)).unwrap_or(0);
         let labels = format!("the labels {} and {}", quote(one), quote(other));
         let advice = "give --label-case merge or --label-case distinct";
-        error!(Ambiguous, "{labels} differ only in letter case; {advice}")
+        error!(Ambiguous, "{labels} differ only in letter case, width or a final point; {advice}")
             .in_file(&self.0[later].file)
             .at_line(self.0[later].line)
     }

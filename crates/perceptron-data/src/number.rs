@@ -145,7 +145,7 @@ pub(crate) fn canonical(cell: &[u8], mark: u8) -> Result<String> {
     })
 }
 
-/// What the spellings of one category share: `Male`, `MALE` and `male.` are all `male`.
+/// What the spellings of one category or label share: `Male`, `MALE` and `male.` are all `male`.
 pub(crate) fn folded(name: &str) -> String {
     name.trim_end_matches('.').nfkc().collect::<String>().to_lowercase()
 }

@@ -15,7 +15,7 @@ pub struct Options {
     pub label: Option<String>,
     /// `--label-by-file`: each row's class is the name of its file.
     pub label_by_file: bool,
-    /// `--label-case merge|distinct`: what to do with labels that differ only in letter case.
+    /// `--label-case merge|distinct`: what to do with labels that differ only in letter case or a final point.
     pub label_case: Option<LabelCase>,
     /// `--ignore`: columns to leave out.
     pub ignore: Vec<String>,

@@ -7,7 +7,10 @@ use rayon::prelude::*;
 use crate::blocks::{Block, Blocks, SERIAL_BYTES};
 use crate::decode::{Decoded, Decoder, Labelling};
 use crate::note::Misfits;
-use crate::{Error, Features, LabelCase, Map, Note, Options, Result, Schema, Source, matching};
+use crate::{
+    Error, Features, LabelCase, Map, Note, Options, Result, Schema, Source, matching,
+    number::folded,
+};
 
 /// Blocks that are decoded side by side, once a file has proved large.
 const BLOCKS_AT_ONCE: usize = 16;
@@ -122,8 +125,8 @@ impl Reader {
         blocks.size = decoder.block_bytes().min((8 << 20) / schema.classes().len());
         let merge_case = schema.merge_case || options.label_case == Some(LabelCase::Merge);
         let classes = || schema.classes().iter().zip(0..);
-        let folded = classes().filter(|_| merge_case).map(|(name, at)| (name.to_lowercase(), at));
-        let known = folded.chain(classes().map(|(name, at)| (name.clone(), at))).collect();
+        let alike = classes().filter(|_| merge_case).map(|(name, at)| (folded(name), at));
+        let known = alike.chain(classes().map(|(name, at)| (name.clone(), at))).collect();
         let (slots, classes, live) = (vec![Slot::default()], Vec::new(), source.is_live());
         Ok(Self {
             known,
@@ -161,8 +164,8 @@ impl Reader {
         self.misfits.add(&rows.misfits);
         self.classes.clear();
         self.classes.extend(rows.names.values().map(|(name, _)| {
-            let folded = || self.merge_case.then(|| self.known.get(&name.to_lowercase()))?;
-            self.known.get(name).or_else(folded).copied()
+            let alike = || self.merge_case.then(|| self.known.get(&folded(name)))?;
+            self.known.get(name).or_else(alike).copied()
         }));
         Ok(Some(Batch { rows, classes: &self.classes }))
     }

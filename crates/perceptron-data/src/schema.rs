@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::error::{error, quote};
-use crate::{Error, Result, Set, limits};
+use crate::{Error, Result, Set, limits, number::folded};
 
 /// Everything needed to read more data the way the training data was read.
 ///
@@ -22,7 +22,7 @@ use crate::{Error, Result, Set, limits};
 #[serde(try_from = "Stored", into = "Stored")]
 pub struct Schema {
     pub(crate) classes: Vec<String>,
-    /// Labels that differ only in letter case are one class.
+    /// Labels that differ only in letter case or a final point are one class.
     pub(crate) merge_case: bool,
     pub(crate) inputs: Inputs,
     width: usize,
@@ -129,9 +129,9 @@ impl Schema {
 
     /// The position of a class in [`Self::classes`].
     pub fn class_index(&self, class: &str) -> Option<u32> {
-        let folded = || self.classes.iter().position(|c| c.to_lowercase() == class.to_lowercase());
+        let alike = || self.classes.iter().position(|known| folded(known) == folded(class));
         let exact = self.classes.iter().position(|known| known == class);
-        exact.or_else(|| self.merge_case.then(folded)?).map(|index| index as u32)
+        exact.or_else(|| self.merge_case.then(alike)?).map(|index| index as u32)
     }
 
     /// The position of a class, which is appended if it is new.
