@@ -48,14 +48,13 @@ pub trait Table: Copy {
     fn prefetch(self, index: usize, width: usize);
 }
 
+/// Rows this long that are read in order come sooner when the processor is left to fetch them.
+pub(crate) const LONG_ROW_BYTES: usize = 2048;
+
 #[inline(always)]
 fn prefetch_run<T>(values: &[T], start: usize, len: usize) {
     let (start, per_line) = (values.as_ptr().wrapping_add(start), 64 / size_of::<T>());
     prefetch(start);
-    // The processor follows a long run by itself, and asking for all of it would stall.
-    if len >= 32 * per_line {
-        return;
-    }
     if len > per_line {
         for line in 1..len.div_ceil(per_line) {
             prefetch(start.wrapping_add(line * per_line));

@@ -8,7 +8,12 @@ use core::ops::ControlFlow;
 pub(crate) use pass::{Pass, Tally};
 pub(crate) use random::Random;
 
-use crate::{Error, ErrorKind, Label, Rule, error::check_not_negative, rows::Table, samples::Set};
+use crate::{
+    Error, ErrorKind, Label, Rule,
+    error::check_not_negative,
+    rows::{LONG_ROW_BYTES, Table},
+    samples::Set,
+};
 
 /// The order in which rows are visited. In every order, an epoch is as many visits as there are rows.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -170,7 +175,9 @@ impl Training {
         default_epochs: u32,
     ) -> Result<Plan<'a>, Error> {
         let row_bytes = (set.bytes() / set.table_len().max(1)).max(1);
-        let ahead = (set.bytes() > CACHED_BYTES).then(|| (4096 / row_bytes).clamp(1, 48));
+        let is_streamed = self.order == Order::Given && row_bytes >= LONG_ROW_BYTES;
+        let ahead =
+            (set.bytes() > CACHED_BYTES && !is_streamed).then(|| (4096 / row_bytes).clamp(1, 48));
         let pass = Pass::new(self.order, set.len() as u32, set.only(), ahead);
         self.checked()?.plan_pass(pass, default_epochs)
     }
