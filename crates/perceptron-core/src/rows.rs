@@ -54,11 +54,8 @@ pub(crate) const LONG_ROW_BYTES: usize = 2048;
 #[inline(always)]
 fn prefetch_run<T>(values: &[T], start: usize, len: usize) {
     let (start, per_line) = (values.as_ptr().wrapping_add(start), 64 / size_of::<T>());
-    prefetch(start);
-    if len > per_line {
-        for line in 1..len.div_ceil(per_line) {
-            prefetch(start.wrapping_add(line * per_line));
-        }
+    for line in 0..len.saturating_sub(1) / per_line + 1 {
+        prefetch(start.wrapping_add(line * per_line));
     }
     prefetch(start.wrapping_add(len).wrapping_sub(1));
 }
@@ -85,7 +82,8 @@ impl<'a> Table for Dense<'a> {
     #[inline(always)]
     fn prefetch(self, index: usize, width: usize) {
         // A load waits even for the lanes that it leaves out.
-        prefetch_run(self.values, index.wrapping_mul(width), width.next_multiple_of(LANES));
+        let padded = (width.wrapping_sub(1) | (LANES - 1)).wrapping_add(1);
+        prefetch_run(self.values, index.wrapping_mul(width), padded);
     }
 }
 

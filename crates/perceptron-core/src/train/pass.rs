@@ -1,10 +1,10 @@
 //! One epoch: which rows are visited, and what they did.
 
-use super::random::{BATCH, Random, Shuffle};
+use super::random::{Random, Shuffle};
 use crate::{Epoch, Error, ErrorKind, Order, rule::Update, vector::dispatch};
 
 /// Row numbers made at a time. Hosts look ahead in them to prefetch; chips save stack.
-const BLOCK: usize = if cfg!(feature = "simd") { 1024 } else { BATCH };
+const BLOCK: usize = if cfg!(feature = "simd") { 1024 } else { 32 };
 
 /// An update, as an epoch counts it.
 pub(crate) trait Tally {

@@ -35,6 +35,7 @@ impl Random {
 ///
 /// Rows fetched one by one from all over a large set come several times slower than they are learned.
 /// So such a set is shuffled as runs of 16 neighbours, and dealt from 64 to 128 runs at a time.
+#[derive(Clone)]
 pub(super) struct Shuffle {
     keys: [u32; 3],
     /// Those that number a run.
@@ -44,9 +45,6 @@ pub(super) struct Shuffle {
     len: u32,
     next: u32,
 }
-
-/// Numbers mixed at a time.
-pub(super) const BATCH: usize = 32;
 
 /// Sets of more rows are shuffled in runs.
 const LARGE: u32 = 1 << 16;
@@ -86,27 +84,27 @@ impl Shuffle {
     }
 
     /// Writes the next numbers to `out` and returns how many: 0 only at the end.
-    pub(super) fn fill(&mut self, out: &mut [u32]) -> usize {
-        dispatch!(_ => {
-            let mut filled = 0;
-            while self.next >> (self.bits + self.run_bits) == 0
-                && let Some(room) = out.get_mut(filled..).and_then(<[u32]>::first_chunk_mut::<BATCH>)
-            {
-                let mut mixed = [0; BATCH];
-                for (offset, value) in mixed.iter_mut().enumerate() {
-                    *value = self.at(self.next + offset as u32);
+    pub(super) fn fill<const N: usize>(&mut self, out: &mut [u32; N]) -> usize {
+        let end = 1 << (self.bits + self.run_bits);
+        let mut kept = 0;
+        while kept == 0 && self.next < end {
+            let count = N.min((end - self.next) as usize);
+            dispatch!(_ => {
+                // A copy, which the compiler sees that `out` cannot overlap.
+                let shuffle = self.clone();
+                for (offset, value) in out.iter_mut().take(count).enumerate() {
+                    *value = shuffle.at(shuffle.next + offset as u32);
                 }
-                // Every number is written and only the count depends on it, so nothing branches.
-                let mut kept = 0;
-                for value in mixed {
-                    room[kept % BATCH] = value;
-                    kept += usize::from(value < self.len);
-                }
-                filled += kept;
-                self.next += BATCH as u32;
+            });
+            self.next += count as u32;
+            // Every number is written and only the count depends on it, so nothing branches.
+            for position in 0..count {
+                let value = out[position];
+                out[kept % N] = value;
+                kept += usize::from(value < self.len);
             }
-            filled
-        })
+        }
+        kept
     }
 }
 
@@ -118,7 +116,7 @@ mod tests {
 
     fn shuffled(len: u32, epoch: u32) -> Vec<u32> {
         let mut shuffle = Shuffle::new(len, &mut Random::for_epoch(7, epoch));
-        let (mut all, mut block) = (Vec::new(), [0; 2 * BATCH]);
+        let (mut all, mut block) = (Vec::new(), [0; 64]);
         while let filled @ 1.. = shuffle.fill(&mut block) {
             all.extend(&block[..filled]);
         }

@@ -99,7 +99,8 @@ impl Formula<2> for SquaredDifference {
 
 /// One way to compute the definition. Inputs are cut to the shortest of them.
 ///
-/// Whatever a slice has beyond that length is padding, which must be zero and stays zero.
+/// Whatever a slice has beyond that length is padding, which may be read and written. It must be
+/// zero, or finite where the formula multiplies it by another input's zeros.
 pub trait Arithmetic: Copy {
     /// The sum of the formula over all elements.
     fn sum<F: Formula<M>, const M: usize>(self, inputs: [&[f32]; M]) -> f32;

@@ -190,14 +190,15 @@ impl<S: Simd> Vectors<S> {
         self.0.combine_f32x4(self.load4(from(skip)), self.load4(from(skip + 4)))
     }
 
-    /// The span of `values`, then zeros.
+    /// The span of `values`, then zeros: its padding where it has any, since whole loads are faster.
     ///
     /// # Safety
     /// The span must lie inside `values`.
     #[inline(always)]
     unsafe fn load(self, values: &[f32], span: Span) -> f32x16<S> {
-        // SAFETY: the caller's promise.
-        let values = unsafe { values.get_unchecked(span.start..span.start + span.len) };
+        let len = if values.len() >= span.start + LANES { LANES } else { span.len };
+        // SAFETY: the caller's promise, or the test above.
+        let values = unsafe { values.get_unchecked(span.start..span.start + len) };
         match values.first_chunk() {
             Some(whole) => f32x16::load_array_ref(self.0, whole),
             #[cfg(target_arch = "x86_64")]

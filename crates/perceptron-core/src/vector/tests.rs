@@ -14,6 +14,7 @@ fn results(math: impl Arithmetic, [a, b, c]: [&[f32]; 3], padding: usize) -> Vec
         math.sum::<CentredProduct, 3>([a, b, c]),
         math.sum::<SquaredDifference, 2>([a, b]),
     ];
+    all.push(math.dot(&[a, &vec![3.0; padding]].concat(), b));
     all.extend(math.sum4::<Product, 2>([[a, b], [b, c], [c, a], [c, c]]));
     all.push(math.sum_scattered(a.iter().copied().enumerate().map(|(i, a)| (i * i, a))));
     let start = padding.min(a.len());
