@@ -61,7 +61,7 @@ fn classes_have_one_spelling_and_a_fixed_order() {
     assert_eq!(merged.labels(), [0, 1, 0]);
     assert_eq!(truths(merged.schema(), &file("1,YES\n2,no.\n")).unwrap(), ["0", "1"]);
     for alike in ["yes.", "ｙｅｓ"] {
-        refused(&text.replace("Yes", alike), &["line 4", alike, "--label-case"]);
+        refused(text.replace("Yes", alike), &["line 4", alike, "--label-case"]);
     }
 }
 
