@@ -5,7 +5,7 @@ use crate::{
     error::{check_finite, check_length},
     planes::{Linear, Planes, Scores},
     row::Features,
-    rows::{LONG_ROW_BYTES, Table},
+    rows::{AHEAD_BYTES, LONG_ROW_BYTES, Table},
     samples::Set,
     shape::Buffer,
     specialise::specialise,
@@ -200,8 +200,8 @@ impl<S: Shape> Model<S> {
     fn predict_rows<T: Table, L: Label>(&self, rows: T, classes: &mut [L]) -> Result<(), Error> {
         let taught =
             Some(self.taught.flat()).filter(|taught| taught.contains(&false)).unwrap_or_default();
-        let row_bytes = (rows.bytes() / rows.count().max(1)).max(1);
-        let ahead = (row_bytes < LONG_ROW_BYTES).then(|| 1 + 4096 / row_bytes);
+        let row_bytes = rows.row_bytes();
+        let ahead = (row_bytes < LONG_ROW_BYTES).then(|| 1 + AHEAD_BYTES / row_bytes);
         let is_plain = self.centre.is_none();
         specialise!(S, self.shape(), is_plain, !T::Features::SPARSE, (math, known) => known.with_frozen(self.planes.view(), #[inline(always)] |planes| {
             let (rows, width) = ({ rows }, known.shape.width());

@@ -46,7 +46,16 @@ pub trait Table: Copy {
     fn row(self, index: usize, width: usize) -> Option<Self::Features>;
     /// Asks for a row, which need not exist, to be brought into the cache.
     fn prefetch(self, index: usize, width: usize);
+
+    /// The mean size of a row, and at least 1.
+    #[inline]
+    fn row_bytes(self) -> usize {
+        (self.bytes() / self.count().max(1)).max(1)
+    }
 }
+
+/// How far ahead rows are asked for.
+pub(crate) const AHEAD_BYTES: usize = 4096;
 
 /// Rows this long that are read in order come sooner when the processor is left to fetch them.
 pub(crate) const LONG_ROW_BYTES: usize = 2048;
@@ -81,7 +90,8 @@ impl<'a> Table for Dense<'a> {
 
     #[inline(always)]
     fn prefetch(self, index: usize, width: usize) {
-        // A load waits even for the lanes that it leaves out.
+        // A load waits even for the lanes that it leaves out. Unlike `next_multiple_of`, this
+        // form folds to a constant in the loops for narrow rows.
         let padded = (width.wrapping_sub(1) | (LANES - 1)).wrapping_add(1);
         prefetch_run(self.values, index.wrapping_mul(width), padded);
     }

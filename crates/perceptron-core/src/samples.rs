@@ -115,6 +115,10 @@ impl<'a, T: Table, L: Label> Set<'a, T, L> {
         self.samples.only
     }
 
+    pub(crate) fn row_bytes(self) -> usize {
+        self.samples.rows.row_bytes()
+    }
+
     pub(crate) fn bytes(self) -> usize {
         self.samples.rows.bytes()
     }

@@ -129,7 +129,10 @@ impl Schema {
 
     /// The position of a class in [`Self::classes`].
     pub fn class_index(&self, class: &str) -> Option<u32> {
-        let alike = || self.classes.iter().position(|known| folded(known) == folded(class));
+        let alike = || {
+            let class = folded(class);
+            self.classes.iter().position(|known| folded(known) == class)
+        };
         let exact = self.classes.iter().position(|known| known == class);
         exact.or_else(|| self.merge_case.then(alike)?).map(|index| index as u32)
     }

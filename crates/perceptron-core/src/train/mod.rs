@@ -11,7 +11,7 @@ pub(crate) use random::Random;
 use crate::{
     Error, ErrorKind, Label, Rule,
     error::check_not_negative,
-    rows::{LONG_ROW_BYTES, Table},
+    rows::{AHEAD_BYTES, LONG_ROW_BYTES, Table},
     samples::Set,
 };
 
@@ -174,10 +174,10 @@ impl Training {
         set: Set<'a, impl Table, impl Label>,
         default_epochs: u32,
     ) -> Result<Plan<'a>, Error> {
-        let row_bytes = (set.bytes() / set.table_len().max(1)).max(1);
+        let row_bytes = set.row_bytes();
         let is_streamed = self.order == Order::Given && row_bytes >= LONG_ROW_BYTES;
-        let ahead =
-            (set.bytes() > CACHED_BYTES && !is_streamed).then(|| (4096 / row_bytes).clamp(1, 48));
+        let ahead = (set.bytes() > CACHED_BYTES && !is_streamed)
+            .then(|| (AHEAD_BYTES / row_bytes).clamp(1, 48));
         let pass = Pass::new(self.order, set.len() as u32, set.only(), ahead);
         self.checked()?.plan_pass(pass, default_epochs)
     }

@@ -60,7 +60,8 @@ macro_rules! dispatch {
 }
 
 /// [`dispatch`] for an optional copy of a loop, whose result leaves the block `$done`. It does
-/// nothing on SSE2, where too few machines stop to be worth the time to compile it.
+/// nothing on SSE2, where too few machines stop to be worth the time to compile it. An `Option`
+/// in place of the `break` would copy the result, which stalls a call for one sample.
 macro_rules! dispatch_if_modern {
     ($done:lifetime, $math:pat => $body:expr) => {{
         #[cfg(target_arch = "x86_64")]
